@@ -8,10 +8,10 @@ from benchmarks.measure import Timing, comparison, figure, seconds, timed
 from benchmarks.workbench import Client
 from engine.connection import Json
 from engine.store import Store
-from search.criteria import Search
-from search.pager import read_page
-from search.ranking import Ranking
-from search.results import on_latest
+from search.paging.pager import read_page
+from search.paging.ranking import Ranking
+from search.paging.results import on_latest
+from search.query.criteria import Search
 from search.service import Service
 
 SIZE = 20

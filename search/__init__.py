@@ -1,1 +1,3 @@
 """The read side: query language, pager, statistics, monitors, API and pages."""
+
+import tingchao.compat  # noqa: F401

@@ -1,16 +1,13 @@
-"""What every route and page needs from the running service."""
+"""What every search needs: the store, its snapshots and the installation's settings."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Annotated
 from zoneinfo import ZoneInfo
-
-from fastapi import Depends, Request
 
 from engine.snapshots import SnapshotPool
 from engine.store import Store
 from recommend.settings import RecommendSettings
-from search.access import Access
+from search.access.tokens import Access
 
 
 @dataclass(frozen=True)
@@ -23,11 +20,3 @@ class Service:
     @cached_property
     def snapshots(self) -> SnapshotPool:
         return SnapshotPool(self.store)
-
-
-async def _service_of(request: Request) -> Service:
-    service: Service = request.app.state.service
-    return service
-
-
-CurrentService = Annotated[Service, Depends(_service_of)]

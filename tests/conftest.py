@@ -11,8 +11,8 @@ from typer.testing import CliRunner
 from engine.connection import Endpoint
 from engine.gateway import Engine
 from engine.store import Store
-from search.app import create_app
 from search.service import Service
+from search.web.app import create_app
 from tests.nodes import temporary_node
 from tingchao.cli import app
 

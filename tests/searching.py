@@ -4,8 +4,8 @@ import random
 from datetime import UTC, datetime, timedelta
 
 from corpus.article import Article
-from search.criteria import Search
-from search.results import search_page
+from search.paging.results import search_page
+from search.query.criteria import Search
 
 NOON = datetime(2025, 3, 1, 4, tzinfo=UTC)
 # Characters that folding leaves alone, and that no test searches for.

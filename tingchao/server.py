@@ -32,7 +32,7 @@ _LOGGING = {
 
 
 def open_service(settings: Settings) -> "Service":
-    from search.access import Access
+    from search.access.tokens import Access
     from search.service import Service
 
     access = Access(
@@ -44,7 +44,7 @@ def open_service(settings: Settings) -> "Service":
 
 
 def create_app(settings: Settings | None = None) -> "FastAPI":
-    from search.app import create_app
+    from search.web.app import create_app
 
     return create_app(open_service(settings or Settings()))
 

@@ -4,8 +4,8 @@ import re
 
 from rich.text import Text
 
-from search.highlight import Highlighter, Marked
-from search.results import SearchHit
+from search.paging.highlight import Highlighter, Marked
+from search.paging.results import SearchHit
 
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 

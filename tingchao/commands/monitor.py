@@ -14,7 +14,8 @@ def add(
     query: Annotated[str, typer.Argument(help="What to watch for.")],
 ) -> None:
     """Save a search as a monitor, and print its id."""
-    from search.monitors import Plan, create_monitor
+    from search.monitors.plans import Plan
+    from search.monitors.saved import create_monitor
     from tingchao.server import open_service
     from tingchao.settings import Settings
 
@@ -24,7 +25,7 @@ def add(
 @app.command("list")
 def list_all() -> None:
     """Print each monitor's id, name and query."""
-    from search.monitors import list_monitors
+    from search.monitors.saved import list_monitors
     from tingchao.server import open_service
     from tingchao.settings import Settings
     from tingchao.terminal import printable
@@ -36,7 +37,7 @@ def list_all() -> None:
 @app.command()
 def remove(monitor_id: Annotated[str, typer.Argument(help="From `monitor list`.")]) -> None:
     """Delete a monitor."""
-    from search.monitors import delete_monitor
+    from search.monitors.saved import delete_monitor
     from tingchao.server import open_service
     from tingchao.settings import Settings
 
@@ -51,9 +52,9 @@ def check() -> None:
     """
     from rich.console import Console
 
-    from search.alerts import check_monitors
-    from search.highlight import Highlighter
-    from search.webhook import Webhook
+    from search.monitors.alerts import check_monitors
+    from search.monitors.webhook import Webhook
+    from search.paging.highlight import Highlighter
     from tingchao.server import open_service
     from tingchao.settings import Settings, revealed
     from tingchao.terminal import hit_lines, printable

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 if TYPE_CHECKING:
-    from search.criteria import Search
+    from search.query.criteria import Search
 
 app = typer.Typer()
 
@@ -50,9 +50,9 @@ def search(
     """Search, and show each story once."""
     from rich.console import Console
 
-    from search.counting import count
-    from search.highlight import Highlighter
-    from search.results import on_latest, search_page
+    from search.paging.counting import count
+    from search.paging.highlight import Highlighter
+    from search.paging.results import on_latest, search_page
     from tingchao.server import open_service
     from tingchao.settings import Settings
     from tingchao.terminal import hit_lines
@@ -94,7 +94,7 @@ def export(
 ) -> None:
     """Write every result of a search to a file, with its copies and first publisher."""
     from corpus.errors import InputError
-    from search.export import MEDIA_TYPES, export
+    from search.export.results import MEDIA_TYPES, export
     from tingchao.server import open_service
     from tingchao.settings import Settings
 
@@ -116,7 +116,7 @@ def export(
 
 def _search_from(options: dict[str, Any]) -> "Search":
     from corpus.errors import InputError
-    from search.criteria import Search, distance_for
+    from search.query.criteria import Search, distance_for
 
     stated = {name: value for name, value in options.items() if value is not None}
     if "similarity" in stated:

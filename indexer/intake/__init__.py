@@ -1,0 +1,1 @@
+"""The ways in which articles arrive, other than by command."""

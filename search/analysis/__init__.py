@@ -1,0 +1,1 @@
+"""What the matches of a search look like as a whole."""

@@ -1,0 +1,113 @@
+"""What the matches of a search look like as a whole."""
+
+import math
+from collections import Counter
+
+from pydantic import BaseModel, Field
+
+from corpus.article import headline_of
+from corpus.document import story_id_of
+from engine.connection import Json
+from search.analysis.timeline import Timeline, timeline
+from search.paging.ranking import Ranking
+from search.query.syntax import sought_keywords
+
+_TOP: Json = {"size": 10, "shard_size": 10_000}
+_WORDS = 20
+_SAMPLED_STORIES = 200
+_CANDIDATE_WORDS = 60
+
+
+class Share(BaseModel):
+    name: str
+    articles: int
+
+
+class CopiedStory(BaseModel):
+    story_id: str
+    id: str = Field(description="The story's earliest matching article.")
+    title: str
+    copies: int
+
+
+class Overview(BaseModel):
+    timeline: Timeline
+    sources: list[Share]
+    categories: list[Share]
+    stories: list[CopiedStory]
+    words: list[Share] = Field(description="Commoner here than in the index, most telling first.")
+
+
+def overview(ranking: Ranking) -> Overview:
+    return Overview(
+        timeline=timeline(ranking),
+        sources=top_shares(ranking, "source"),
+        categories=top_shares(ranking, "category"),
+        stories=_most_copied(ranking),
+        words=_distinctive_words(ranking),
+    )
+
+
+def top_shares(ranking: Ranking, field: str) -> list[Share]:
+    buckets = ranking.aggregate({"top": {"terms": _TOP | {"field": field}}})["top"]["buckets"]
+    return [Share(name=bucket["key"], articles=bucket["doc_count"]) for bucket in buckets]
+
+
+def _most_copied(ranking: Ranking) -> list[CopiedStory]:
+    earliest = {"size": 1, "sort": ["oldest", "key"], "_source": ["id", "title", "content"]}
+    copied = {
+        "terms": _TOP | {"field": "story", "min_doc_count": 2, "collect_mode": "breadth_first"},
+        "aggs": {"earliest": {"top_hits": earliest}},
+    }
+    stories = []
+    for bucket in ranking.aggregate({"copied": copied})["copied"]["buckets"]:
+        article = bucket["earliest"]["hits"]["hits"][0]["_source"]
+        stories.append(
+            CopiedStory(
+                story_id=story_id_of(bucket["key"]),
+                id=article["id"],
+                title=headline_of(article["title"], article["content"]),
+                copies=bucket["doc_count"],
+            )
+        )
+    return stories
+
+
+def _distinctive_words(ranking: Ranking) -> list[Share]:
+    """A sample of stories proposes words; their shares here and in the index rank them."""
+    if not (words := _proposed_words(ranking)):
+        return []
+    here = _shares_of(words, ranking)
+    everywhere = _shares_of(words, ranking.everything())
+    if here != everywhere:  # Otherwise the search matches everything, and nothing stands out.
+        gain = {
+            word: share * math.log(share / everywhere[word][1])
+            for word, (_, share) in here.items()
+            if share > everywhere[word][1]
+        }
+        words = sorted(gain, key=lambda word: -gain[word])
+    return [Share(name=word, articles=here[word][0]) for word in words[:_WORDS]]
+
+
+def _proposed_words(ranking: Ranking) -> list[str]:
+    # Keys are hashes, so the lowest ones are a fair sample that stays the same from run to run.
+    sample = {
+        "size": _SAMPLED_STORIES,
+        "query": ranking.query(),
+        "sort": ["key"],
+        "collapse": {"field": "story"},
+        "_source": ["keywords"],
+        "track_total_hits": False,
+    }
+    hits = ranking.snapshot.search(sample)["hits"]["hits"]
+    proposals = Counter(word for hit in hits for word in hit["_source"].get("keywords", ()))
+    typed = " ".join(keyword.text for keyword in sought_keywords(ranking.expression))
+    return [word for word, _ in proposals.most_common() if word not in typed][:_CANDIDATE_WORDS]
+
+
+def _shares_of(words: list[str], ranking: Ranking) -> dict[str, tuple[int, float]]:
+    """For each word, the matches that hold it: how many, and what share of all."""
+    filters = [{"match_all": {}}, *({"term": {"text_words": word}} for word in words)]
+    buckets = ranking.aggregate({"words": {"filters": {"filters": filters}}})["words"]["buckets"]
+    total, *counts = (bucket["doc_count"] for bucket in buckets)
+    return {word: (count, count / total) for word, count in zip(words, counts, strict=True)}

@@ -1,0 +1,97 @@
+"""Every result of a search, as a file."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from typing import Literal
+
+import orjson
+
+from corpus.document import StoredArticle
+from engine.connection import Json
+from search.export.spreadsheets import Cell, csv_bytes, xlsx_bytes
+from search.paging.pager import Result
+from search.paging.ranking import Ranking
+from search.paging.results import walk
+from search.query.criteria import Search
+from search.service import Service
+
+Format = Literal["xlsx", "csv", "jsonl"]
+Headers = Literal["en", "zh"]
+
+MEDIA_TYPES: dict[Format, str] = {
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "csv": "text/csv; charset=utf-8",
+    "jsonl": "application/x-ndjson",
+}
+# Each column's field, Chinese header and width.
+_COLUMNS = (
+    ("id", "文章ID", 20),
+    ("title", "标题", 50),
+    ("source", "来源", 14),
+    ("published_at", "发布时间", 18),
+    ("copies", "相似篇数", 10),
+    ("first_source", "首发来源", 14),
+    ("first_published_at", "首发时间", 18),
+    ("url", "链接", 30),
+    ("author", "作者", 12),
+    ("category", "分类", 10),
+    ("tags", "标签", 12),
+    ("story_id", "故事ID", 18),
+    ("content", "正文", 60),
+    ("extra", "其他字段", 20),
+)
+
+
+def export(
+    service: Service, search: Search, file_format: Format, headers: Headers = "en"
+) -> Iterator[bytes]:
+    """The file in pieces. A faulty search raises here, before the first piece."""
+    ranking, batches = walk(service, search)
+    records = (record for batch in batches for record in _records(ranking, batch))
+    if file_format == "jsonl":
+        return _json_lines(records)
+    header = [chinese if headers == "zh" else name for name, chinese, _ in _COLUMNS]
+    rows = ([_cell(record[name]) for name, _, _ in _COLUMNS] for record in records)
+    if file_format == "csv":
+        return csv_bytes(header, rows)
+    return xlsx_bytes(header, rows, widths=[width for _, _, width in _COLUMNS])
+
+
+def _records(ranking: Ranking, results: list[Result]) -> Iterator[Json]:
+    if not results:
+        return
+    zone = ranking.now.tzinfo
+    # The first publisher is looked for in the whole story, whether or not that copy matches.
+    by_age = ranking.everything(sort="oldest")
+    stories = {result.hit.document["story"] for result in results}
+    earliest = by_age.best_documents("story", stories, ["source", "author", "published_at"])
+    for result in results:
+        stored = StoredArticle.from_document(result.hit.document)
+        first, published_at = earliest[stored.story], stored.article.published_at
+        first_time = first.get("published_at")
+        yield stored.article.model_dump() | {
+            "published_at": published_at and published_at.astimezone(zone),
+            "story_id": stored.story_id,
+            "copies": result.copies,
+            "first_source": first.get("source") or first.get("author"),
+            "first_published_at": first_time
+            and datetime.fromisoformat(first_time).astimezone(zone),
+        }
+
+
+def _json_lines(records: Iterable[Json]) -> Iterator[bytes]:
+    pending = bytearray()
+    for record in records:
+        pending += orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
+        if len(pending) > 2**18:
+            yield bytes(pending)
+            pending.clear()
+    yield bytes(pending)
+
+
+def _cell(value: Cell | tuple[str, ...] | dict[str, str] | None) -> Cell:
+    if isinstance(value, tuple):
+        return ", ".join(value)
+    if isinstance(value, dict):
+        return orjson.dumps(value).decode() if value else ""
+    return "" if value is None else value

@@ -1,0 +1,58 @@
+"""What a monitor watches."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+
+from corpus.errors import InputError
+from search.query.criteria import Name, Search
+from search.query.syntax import MAX_KEYWORDS, parse, quoted
+
+Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+Words = Annotated[tuple[Word, ...], Field(max_length=MAX_KEYWORDS)]
+
+
+class Plan(BaseModel):
+    """What to watch: a query, lists of words (OR within a list, AND between lists), or both."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    name: Word
+    q: str = ""
+    subjects: Words = ()
+    regions: Words = ()
+    events: Words = ()
+    excluded: Words = ()
+    source: tuple[Name, ...] = Field(default=(), max_length=200)
+    category: tuple[Name, ...] = Field(default=(), max_length=200)
+
+    def query(self) -> str:
+        """The whole plan in the query language."""
+        parse(self.q)  # A fault is reported at its place in what the user typed.
+        lists = (self.subjects, self.regions, self.events)
+        parts = [_any_of(words) for words in lists if words]
+        if self.excluded:
+            parts.append(f"-{_any_of(self.excluded)}")
+        if typed := self.q.strip():
+            parts.insert(0, f"({typed})" if parts else typed)
+        return " ".join(parts)
+
+    def search(self, new_after: int = 0) -> Search:
+        return Search(
+            q=self.query(),
+            source=self.source,
+            category=self.category,
+            sort="newest",
+            new_after=new_after,
+        )
+
+    def check(self) -> None:
+        """Raise unless the plan can be watched."""
+        if not ((query := self.query()) or self.source or self.category):
+            raise InputError("A monitor needs a query, a list of words, a source or a category.")
+        parse(query)
+
+
+def _any_of(words: tuple[str, ...]) -> str:
+    alternatives = "|".join(map(quoted, words))
+    return f"({alternatives})" if len(words) > 1 else alternatives

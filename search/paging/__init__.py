@@ -1,0 +1,1 @@
+"""Pages and counts in which each result stands once."""

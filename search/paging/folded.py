@@ -1,0 +1,43 @@
+"""The articles that one result of a search stands for."""
+
+from pydantic import BaseModel, Field
+
+from corpus.errors import NotFound
+from search.paging.counting import greedy_pass
+from search.paging.pager import FOLDED_FIELD, Result
+from search.paging.ranking import Ranking
+from search.paging.results import MAX_PAGE_SIZE, SearchHit, hit_of, on_latest
+from search.query.criteria import Search
+from search.service import Service
+
+
+class Folded(BaseModel):
+    hits: list[SearchHit] = Field(description="The earliest 100, the result itself included.")
+    total: int = Field(description="The result's `copies`.")
+
+
+def folded_into(service: Service, search: Search, article_id: str) -> Folded:
+    field = FOLDED_FIELD[search.dedup]
+    index = service.store.index("articles")
+    found = service.store.engine.get(index, [article_id], [field]) if article_id else {}
+    if not found:
+        raise NotFound(f"There is no article with the id {article_id!r}.")
+    value = found[article_id][field]
+
+    def read(ranking: Ranking) -> Folded:
+        values = _simhashes_kept_by(value, ranking) if search.dedup == "simhash" else [value]
+        only = [{"terms": {field: values}}]
+        by_age = ranking.changed(sort="oldest")
+        hits = by_age.hits(MAX_PAGE_SIZE, None, only=only)
+        return Folded(
+            hits=[hit_of(Result(hit, 1), by_age.highlighter, by_age) for hit in hits],
+            total=by_age.total(only),
+        )
+
+    return on_latest(service, search, read)
+
+
+def _simhashes_kept_by(simhash: str, ranking: Ranking) -> list[str]:
+    ranked, keepers = greedy_pass(ranking)
+    pairs = zip(ranked, keepers, strict=True)
+    return list({simhash} | {twin for twin, keeper in pairs if ranked[keeper] == simhash})

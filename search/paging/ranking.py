@@ -1,0 +1,184 @@
+"""The matches of one search on one snapshot, in rank order."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from corpus.words import segmenter_for
+from engine.connection import Json
+from engine.snapshots import Snapshot
+from search.paging.highlight import Highlighter
+from search.query.clauses import hit_clauses, relevance_clauses
+from search.query.criteria import Search, Sort
+from search.query.novelty import only_new_stories
+from search.query.syntax import EVERYTHING, Expression, parse
+
+WINDOW = 10_000
+"""The most hits that an engine returns at once."""
+
+
+class Position(NamedTuple):
+    """A place in the ranking. Smaller is better, and no two articles share one."""
+
+    minus_score: float
+    time_order: int
+    key: int
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    position: Position
+    document: Json
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    """The matches that share one value of a field."""
+
+    best: Position
+    size: int
+
+
+class Ranking:
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        search: Search,
+        now: datetime,
+        expression: Expression | None = None,
+    ) -> None:
+        """`expression` is the search's query, where the caller has parsed it already."""
+        self.expression = expression or parse(search.q)
+        self.snapshot = snapshot
+        self.search = search
+        self.now = now
+        self._filters = hit_clauses(self.expression, search, now)
+        if search.new_after:
+            self._filters.append(only_new_stories(snapshot, self._filters, search.new_after))
+        self._time_field = "oldest" if search.sort == "oldest" else "newest"
+        self._scores = (
+            relevance_clauses(self.expression, segmenter_for(snapshot.user_words))
+            if search.sort == "relevance"
+            else []
+        )
+
+    @cached_property
+    def highlighter(self) -> Highlighter:
+        return Highlighter(self.expression)
+
+    def changed(self, **criteria: object) -> "Ranking":
+        """The same query on the same snapshot, in another order or with other filters."""
+        search = self.search.model_copy(update=criteria)
+        return Ranking(self.snapshot, search, self.now, self.expression)
+
+    def everything(self, sort: Sort = "relevance") -> "Ranking":
+        """Every article of the same snapshot."""
+        return Ranking(self.snapshot, Search(sort=sort), self.now, EVERYTHING)
+
+    def hits(
+        self, size: int, after: Position | None, backward: bool = False, only: Sequence[Json] = ()
+    ) -> list[Hit]:
+        """The next hits, with their documents."""
+        answer = self.snapshot.search(self.request(size, after, backward, only))
+        return [Hit(self._position(hit), hit["_source"]) for hit in answer["hits"]["hits"]]
+
+    def values(self, field: str) -> Iterator[list[Any]]:
+        """That field of every match in rank order, a window at a time."""
+        after = None
+        while True:
+            body = self.request(WINDOW, after) | {
+                "stored_fields": "_none_",
+                "docvalue_fields": [field],
+            }
+            hits = self.snapshot.search(body)["hits"]["hits"]
+            yield [hit["fields"][field][0] for hit in hits]
+            if len(hits) < WINDOW:
+                return
+            after = self._position(hits[-1])
+
+    def groups(self, field: str, values: Collection[Any]) -> dict[Any, Group]:
+        """For each value, its best-ranked match and how many there are: one terms lookup."""
+        groups: dict[Any, Group] = {}
+        pending = list(values)
+        for start in range(0, len(pending), WINDOW):
+            chunk = pending[start : start + WINDOW]
+            answer = self.snapshot.search(
+                self.request(len(chunk), only=[{"terms": {field: chunk}}])
+                | {
+                    "stored_fields": "_none_",
+                    "collapse": {"field": field},
+                    "aggs": {"sizes": terms_of(field, len(chunk))},
+                }
+            )
+            sizes = _sizes(answer["aggregations"])
+            for hit in answer["hits"]["hits"]:
+                value = hit["fields"][field][0]
+                groups[value] = Group(self._position(hit), sizes[value])
+        return groups
+
+    def sizes(self, field: str, values: Collection[Any]) -> dict[Any, int]:
+        """How many matches have each value."""
+        only = [{"terms": {field: list(values)}}]
+        return _sizes(self.aggregate({"sizes": terms_of(field, len(values))}, only))
+
+    def best_documents(
+        self, field: str, values: Collection[Any], parts: Sequence[str]
+    ) -> dict[Any, Json]:
+        """For each of up to a window of values, some parts of its best-ranked match."""
+        body = self.request(len(values), only=[{"terms": {field: list(values)}}])
+        answer = self.snapshot.search(body | {"collapse": {"field": field}, "_source": parts})
+        return {hit["fields"][field][0]: hit["_source"] for hit in answer["hits"]["hits"]}
+
+    def total(self, only: Sequence[Json] = ()) -> int:
+        body = {"size": 0, "track_total_hits": True, "query": self.query(only)}
+        return int(self.snapshot.search(body)["hits"]["total"]["value"])
+
+    def aggregate(self, aggregations: Json, only: Sequence[Json] = ()) -> Json:
+        body = {"size": 0, "track_total_hits": False, "query": self.query(only)}
+        answer: Json = self.snapshot.search(body | {"aggs": aggregations})["aggregations"]
+        return answer
+
+    def query(self, only: Sequence[Json] = (), scores: Sequence[Json] = ()) -> Json:
+        return {"bool": {"filter": [*self._filters, *only], "should": scores}}
+
+    def request(
+        self,
+        size: int,
+        after: Position | None = None,
+        backward: bool = False,
+        only: Sequence[Json] = (),
+    ) -> Json:
+        """The body of a search for the next hits."""
+        rising, falling = ("desc", "asc") if backward else ("asc", "desc")
+        sort = [{self._time_field: rising}, {"key": rising}]
+        body = {
+            "size": size,
+            "track_total_hits": False,
+            "query": self.query(only, self._scores),
+            "sort": [{"_score": falling}, *sort] if self._scores else sort,
+        }
+        if after:
+            place = [after.time_order, after.key]
+            body["search_after"] = [-after.minus_score, *place] if self._scores else place
+        return body
+
+    def _position(self, hit: Json) -> Position:
+        # Elasticsearch appends a tie-breaker of its own to the sort values.
+        if self._scores:
+            score, time_order, key = hit["sort"][:3]
+            return Position(-score, time_order, key)
+        return Position(0.0, *hit["sort"][:2])
+
+
+def _sizes(aggregations: Json) -> dict[Any, int]:
+    return {bucket["key"]: bucket["doc_count"] for bucket in aggregations["sizes"]["buckets"]}
+
+
+def terms_of(field: str, size: int) -> Json:
+    """An aggregation of up to `size` values, exact as long as there are no more than that."""
+    # The hint spares the engine from numbering every value in the index after each write.
+    terms = {"field": field, "size": size, "shard_size": size, "execution_hint": "map"}
+    # Thousands of buckets come back sooner in order of key than in order of count.
+    return {"terms": terms | {"order": {"_key": "asc"}}}

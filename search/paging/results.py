@@ -1,0 +1,146 @@
+"""Searching, as the command line, the API and the pages all do it."""
+
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from typing import TypeVar
+
+from pydantic import BaseModel, Field
+
+from corpus.document import StoredArticle
+from engine.errors import SnapshotLost
+from engine.snapshots import Snapshot
+from search.paging.cursor import Cursor
+from search.paging.highlight import Highlighter
+from search.paging.pager import Result, read_page
+from search.paging.ranking import Ranking
+from search.query.criteria import Search
+from search.query.syntax import parse
+from search.service import Service
+
+MAX_PAGE_SIZE = 100
+_WALK_PAGE_SIZE = 500
+
+Answer = TypeVar("Answer")
+
+
+class SearchHit(BaseModel):
+    id: str
+    title: str
+    snippet: str
+    title_html: str = Field(description="The title, escaped, with `<mark>` around keywords.")
+    snippet_html: str = Field(description="Likewise for the snippet.")
+    source: str | None
+    author: str | None
+    category: str | None
+    url: str | None
+    published_at: datetime | None
+    story_id: str
+    simhash: str = Field(description="16 hexadecimal digits.")
+    copies: int = Field(description="Matching articles folded into this one, itself included.")
+
+
+class SearchPage(BaseModel):
+    hits: list[SearchHit]
+    has_next: bool
+    next_cursor: str | None
+    prev_cursor: str | None
+    resumed: bool = Field(
+        default=False, description="The cursor's view had expired, and `resume` took effect."
+    )
+
+
+def search_page(
+    service: Service,
+    search: Search,
+    size: int = 20,
+    cursor: str | None = None,
+    resume: bool = False,
+) -> SearchPage:
+    """One page. With `resume`, an expired cursor carries on from its position in today's index."""
+    if not cursor:
+        return on_latest(service, search, lambda ranking: _page(ranking, size, None))
+    expression = parse(search.q)
+    place = Cursor.decode(cursor, search)
+    started = place.started.astimezone(service.zone)
+
+    def read(snapshot: Snapshot) -> SearchPage:
+        return _page(Ranking(snapshot, search, started, expression), size, place)
+
+    try:
+        return read(service.snapshots.find(place.snapshot))
+    except SnapshotLost:
+        if not resume:
+            raise
+    return service.snapshots.read_latest(read).model_copy(update={"resumed": True})
+
+
+def on_latest(
+    service: Service,
+    search: Search,
+    read: Callable[[Ranking], Answer],
+    now: datetime | None = None,
+) -> Answer:
+    """Call `read` with the search's matches among all acknowledged writes."""
+    now = now or datetime.now(service.zone).replace(microsecond=0)
+    # Faults in the search itself are told even while the engine is down.
+    expression = parse(search.q)
+    search.period(now)
+    return service.snapshots.read_latest(
+        lambda snapshot: read(Ranking(snapshot, search, now, expression))
+    )
+
+
+def walk(service: Service, search: Search) -> tuple[Ranking, Iterator[list[Result]]]:
+    """Every result, in batches, from one snapshot. The first batch is read before returning."""
+    ranking, (first, more) = on_latest(
+        service, search, lambda ranking: (ranking, read_page(ranking, _WALK_PAGE_SIZE))
+    )
+
+    def batches(batch: list[Result], more: bool) -> Iterator[list[Result]]:
+        yield batch
+        while more:
+            service.snapshots.find(ranking.snapshot.handle)  # Keeps its place in the pool.
+            batch, more = read_page(ranking, _WALK_PAGE_SIZE, batch[-1].hit.position)
+            yield batch
+
+    return ranking, batches(first, more)
+
+
+def hit_of(result: Result, highlighter: Highlighter, ranking: Ranking) -> SearchHit:
+    stored = StoredArticle.from_document(result.hit.document)
+    article = stored.article
+    title, snippet = highlighter.title(article.title), highlighter.snippet(article.content)
+    return SearchHit(
+        id=article.id,
+        title=title.text,
+        snippet=snippet.text,
+        title_html=title.html(),
+        snippet_html=snippet.html(),
+        source=article.source,
+        author=article.author,
+        category=article.category,
+        url=article.url,
+        published_at=article.published_at and article.published_at.astimezone(ranking.now.tzinfo),
+        story_id=stored.story_id,
+        simhash=stored.simhash,
+        copies=result.copies,
+    )
+
+
+def _page(ranking: Ranking, size: int, place: Cursor | None) -> SearchPage:
+    backward = bool(place and place.backward)
+    results, more = read_page(ranking, size, place.position if place else None, backward)
+    if backward:
+        results.reverse()
+    has_prev, has_next = (more, bool(results)) if backward else (bool(place and results), more)
+
+    def cursor_at(result: Result, backward: bool) -> str:
+        cursor = Cursor(ranking.snapshot.handle, ranking.now, backward, result.hit.position)
+        return cursor.encode(ranking.search)
+
+    return SearchPage(
+        hits=[hit_of(result, ranking.highlighter, ranking) for result in results],
+        has_next=has_next,
+        next_cursor=cursor_at(results[-1], backward=False) if has_next else None,
+        prev_cursor=cursor_at(results[0], backward=True) if has_prev else None,
+    )

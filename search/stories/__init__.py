@@ -1,0 +1,1 @@
+"""One article and its story: copies, differences and spread."""

@@ -1,0 +1,63 @@
+"""Routes that read, write and delete articles."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Body
+from pydantic import BaseModel, Field
+
+from corpus.article import Article
+from corpus.errors import InputError, OverLimit
+from indexer.files import ReadOptions, article_from_record
+from indexer.writer import delete_article, write_articles
+from search.stories.articles import ArticleView, find_article
+from search.web.dependencies import CurrentService
+
+MAX_BATCH = 1_000
+
+router = APIRouter(prefix="/api/articles", tags=["articles"])
+
+
+class WriteReceipt(BaseModel):
+    new: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    ids: list[str] = Field(description="Each article's id, given or derived, in the order sent.")
+
+
+@router.post("")
+def add_articles(
+    service: CurrentService,
+    records: Annotated[
+        list[dict[str, Any]],
+        Body(examples=[[{"id": "a1", "title": "城东恢复供水", "source": "云溪日报"}]]),
+    ],
+) -> WriteReceipt:
+    """Add or replace up to 1,000 articles, which are searchable on return.
+
+    Fields are read as `tingchao index` reads them. If any article is faulty, none is written.
+    """
+    if len(records) > MAX_BATCH:
+        raise OverLimit(f"The batch is over the limit of {MAX_BATCH:,} articles. Send it in parts.")
+    options = ReadOptions(zone=service.zone)
+    articles = [_article(place, record, options) for place, record in enumerate(records)]
+    outcomes = write_articles(service.store, articles)
+    return WriteReceipt.model_validate({"ids": [article.id for article in articles], **outcomes})
+
+
+@router.get("/{article_id:path}")
+def get_article(service: CurrentService, article_id: str) -> ArticleView:
+    return find_article(service, article_id)
+
+
+@router.delete("/{article_id:path}", status_code=204)
+def remove_article(service: CurrentService, article_id: str) -> None:
+    """Delete an article. Its copies stay."""
+    delete_article(service.store, find_article(service, article_id).id)
+
+
+def _article(place: int, record: dict[str, Any], options: ReadOptions) -> Article:
+    try:
+        return article_from_record(record, options)
+    except InputError as error:
+        kind = OverLimit if isinstance(error, OverLimit) else InputError
+        raise kind(f"Nothing was written. Fix the article at index {place}: {error}") from error

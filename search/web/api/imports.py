@@ -1,0 +1,72 @@
+"""Routes that import an uploaded file."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Form, Query, UploadFile
+from fastapi.responses import StreamingResponse
+from pydantic import BaseModel, Field
+
+from indexer.files import ReadOptions, column_map_of, parse_time
+from indexer.files.options import DateOrder, Format, zone_named
+from indexer.intake.uploads import ImportStatus, Preview, import_upload, preview_upload
+from search.service import Service
+from search.web.dependencies import CurrentService
+
+router = APIRouter(prefix="/api/imports", tags=["imports"])
+
+
+class Upload(BaseModel):
+    """A file, with the options of `tingchao index`."""
+
+    file: UploadFile
+    map: list[str] = Field(default=[], description="COLUMN=FIELD. Repeatable.")
+    encoding: str = Field(default="", max_length=40)
+    format: Format | Literal[""] = ""
+    date_order: DateOrder | Literal[""] = ""
+    time_zone: str = Field(default="", max_length=60)
+    crawl_date: str = Field(default="", max_length=60)
+    keep_html: bool = False
+
+    def preview(self, service: Service) -> Preview:
+        return preview_upload(self.file.file, self.file.filename or "", self._options(service))
+
+    def run(self, service: Service) -> Iterator[ImportStatus]:
+        name = self.file.filename or "upload"
+        return import_upload(service.store, self.file.file, name, self._options(service))
+
+    def _options(self, service: Service) -> ReadOptions:
+        options = ReadOptions(
+            zone=zone_named(self.time_zone) if self.time_zone else service.zone,
+            encoding=self.encoding or None,
+            format=self.format or None,
+            columns=column_map_of(filter(None, self.map)),
+            date_order=self.date_order or None,
+            keep_html=self.keep_html,
+        )
+        return replace(options, crawled_at=parse_time(self.crawl_date, options))
+
+
+Uploaded = Annotated[Upload, Form(media_type="multipart/form-data")]
+
+
+@router.post("/preview")
+def preview_file(service: CurrentService, upload: Uploaded) -> Preview:
+    """The recognised columns, and what the first 200 rows give. Nothing is written."""
+    return upload.preview(service)
+
+
+@router.post("", response_model=ImportStatus)
+def import_file(
+    service: CurrentService,
+    upload: Uploaded,
+    progress: Annotated[bool, Query(description="Stream each status as a line of JSON.")] = False,
+) -> ImportStatus | StreamingResponse:
+    """Import a file of up to 1,024 MB. Bad rows are rejected while the rest goes in."""
+    statuses = upload.run(service)
+    if progress:
+        lines = (status.model_dump_json() + "\n" for status in statuses)
+        return StreamingResponse(lines, media_type="application/x-ndjson")
+    return deque(statuses, maxlen=1).pop()

@@ -1,0 +1,49 @@
+"""Routes for monitors."""
+
+from fastapi import APIRouter
+from pydantic import BaseModel
+
+from search.monitors import saved
+from search.monitors.plans import Plan
+from search.monitors.saved import Monitor, MonitorStatus
+from search.web.dependencies import CurrentService
+
+router = APIRouter(prefix="/api/monitors", tags=["monitors"])
+
+
+class MonitorList(BaseModel):
+    monitors: list[MonitorStatus]
+
+
+@router.get("")
+def list_monitors(service: CurrentService) -> MonitorList:
+    """Every monitor, with its trend and its number of new stories."""
+    statuses = [saved.status_of(service, each) for each in saved.list_monitors(service)]
+    return MonitorList(monitors=statuses)
+
+
+@router.post("", status_code=201)
+def create_monitor(service: CurrentService, plan: Plan) -> Monitor:
+    return saved.create_monitor(service, plan)
+
+
+@router.get("/{monitor_id}")
+def get_monitor(service: CurrentService, monitor_id: str) -> MonitorStatus:
+    """To list the new stories, search with this `query`, and with `seen` as `new_after`."""
+    return saved.status_of(service, saved.find_monitor(service, monitor_id))
+
+
+@router.put("/{monitor_id}")
+def change_monitor(service: CurrentService, monitor_id: str, plan: Plan) -> Monitor:
+    return saved.change_plan(service, monitor_id, plan)
+
+
+@router.post("/{monitor_id}/seen")
+def mark_seen(service: CurrentService, monitor_id: str, mark: int | None = None) -> Monitor:
+    """Note a look. Pass the status's `latest` as the mark to leave later arrivals new."""
+    return saved.advance_mark(service, monitor_id, "seen", mark)
+
+
+@router.delete("/{monitor_id}", status_code=204)
+def delete_monitor(service: CurrentService, monitor_id: str) -> None:
+    saved.delete_monitor(service, monitor_id)

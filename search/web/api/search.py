@@ -1,0 +1,70 @@
+"""Routes that search."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from fastapi.responses import StreamingResponse
+from pydantic import Field
+
+from search.analysis.overview import Overview, overview
+from search.export.results import MEDIA_TYPES, Format, Headers, export
+from search.paging.counting import Count, count
+from search.paging.folded import Folded, folded_into
+from search.paging.results import MAX_PAGE_SIZE, SearchPage, on_latest, search_page
+from search.query.criteria import Search
+from search.web.dependencies import CurrentService
+
+router = APIRouter(prefix="/api/search", tags=["search"])
+
+
+class PageRequest(Search):
+    size: int = Field(default=20, ge=1, le=MAX_PAGE_SIZE)
+    cursor: str = Field(default="", description="A `next_cursor` or `prev_cursor` of this search.")
+    resume: bool = Field(
+        default=False, description="If the cursor has expired, carry on from its position."
+    )
+
+
+class FoldedRequest(Search):
+    id: str = Field(description="A result of this search.")
+
+
+class ExportRequest(Search):
+    format: Format = "xlsx"
+    headers: Headers = Field(default="en", description="The language of a table's first row.")
+
+
+@router.get("")
+def search(service: CurrentService, request: Annotated[PageRequest, Query()]) -> SearchPage:
+    """A page of results. Every page but the last is full."""
+    return search_page(service, request, request.size, request.cursor, request.resume)
+
+
+@router.get("/count")
+def count_results(service: CurrentService, request: Annotated[Search, Query()]) -> Count:
+    """The number of matching articles, and of results after folding."""
+    return on_latest(service, request, count)
+
+
+@router.get("/folded")
+def list_folded(service: CurrentService, request: Annotated[FoldedRequest, Query()]) -> Folded:
+    """The matching articles that one result stands for."""
+    return folded_into(service, request, request.id)
+
+
+@router.get("/overview")
+def summarise(service: CurrentService, request: Annotated[Search, Query()]) -> Overview:
+    """The matches over time, their top sources, most-copied stories and distinctive words."""
+    return on_latest(service, request, overview)
+
+
+@router.get("/export", response_class=StreamingResponse)
+def export_results(
+    service: CurrentService, request: Annotated[ExportRequest, Query()]
+) -> StreamingResponse:
+    """Every result as a file, with its copies and first publisher."""
+    return StreamingResponse(
+        export(service, request, request.format, request.headers),
+        media_type=MEDIA_TYPES[request.format],
+        headers={"content-disposition": f'attachment; filename="tingchao.{request.format}"'},
+    )

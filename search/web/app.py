@@ -1,0 +1,51 @@
+"""The HTTP service, put together."""
+
+from importlib.metadata import version
+
+from fastapi import FastAPI, Request, Response
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+
+from search.service import Service
+from search.web import metrics
+from search.web.api import articles, health, imports, monitors, recommend, search, stories
+from search.web.guard import Guard, too_large
+from search.web.pages import add_pages, error_page
+from search.web.problems import STATUS_OF, Problem, problem_of
+
+_MACHINE_PATHS = ("/api/", "/healthz", "/metrics", "/openapi.json")
+
+
+def create_app(service: Service) -> FastAPI:
+    app = FastAPI(
+        title="Tingchao",
+        version=version("tingchao"),
+        summary="Search Chinese news and posts, and see each story once.",
+        # FastAPI's own documentation pages load their scripts from a CDN.
+        docs_url=None,
+        redoc_url=None,
+        responses={kind: {"model": Problem} for kind in ("4XX", "5XX")},
+    )
+    app.state.service = service
+    # An id may hold slashes, so the routes that end in one come after those below an article.
+    for routes in (search, stories, recommend, articles, monitors, imports, health, metrics):
+        app.include_router(routes.router)
+    add_pages(app)
+    for kind in (*STATUS_OF, HTTPException):
+        app.add_exception_handler(kind, _answer_error)
+    app.add_middleware(Guard, access=service.access, refuse=_answer_error)
+    app.add_middleware(metrics.Measured)
+    return app
+
+
+async def _answer_error(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException) and error.status_code == 413:
+        error = too_large(request)  # Starlette's own message does not name the limit.
+    problem = problem_of(error)
+    if request.scope["path"].startswith(_MACHINE_PATHS):
+        response: Response = JSONResponse(problem.model_dump(exclude_none=True), problem.status)
+    else:
+        response = error_page(request, problem)
+    if isinstance(error, HTTPException):
+        response.headers.update(error.headers or {})
+    return response

@@ -1,0 +1,49 @@
+"""The languages of the pages.
+
+Every phrase is in `messages/`, in Chinese and English. `one` is the English for n = 1.
+"""
+
+import tomllib
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+
+from fastapi import Request
+
+LANGUAGES = ("zh", "en")
+LANGUAGE_COOKIE = "tingchao_language"
+
+MESSAGES: dict[str, dict[str, str]] = {
+    f"{section}.{name}": wordings
+    for file in sorted(Path(__file__).with_name("messages").glob("*.toml"))
+    for section, phrases in tomllib.loads(file.read_text(encoding="utf-8")).items()
+    for name, wordings in phrases.items()
+}
+
+
+@dataclass(frozen=True)
+class Translator:
+    language: str
+
+    def __call__(self, key: str, **values: object) -> str:
+        wordings = MESSAGES[key]
+        wording = wordings[self.language]
+        if self.language == "en" and values.get("n") == 1:
+            wording = wordings.get("one", wording)
+        return wording.format_map(
+            {name: f"{each:,}" if isinstance(each, int) else each for name, each in values.items()}
+        )
+
+    def duration(self, span: timedelta) -> str:
+        """In the largest unit that still gives a telling number."""
+        minutes = int(span.total_seconds() // 60)
+        if minutes < 120:
+            return self("time.minutes", n=minutes)
+        if minutes < 48 * 60:
+            return self("time.hours", n=minutes // 60)
+        return self("time.days", n=span.days)
+
+
+def language_of(request: Request) -> str:
+    choices = (request.query_params.get("lang"), request.cookies.get(LANGUAGE_COOKIE))
+    return next((each for each in choices if each in LANGUAGES), LANGUAGES[0])

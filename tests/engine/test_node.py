@@ -1,0 +1,150 @@
+"""The embedded node. Only the first test starts one: that takes seconds."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+
+import psutil
+import pytest
+from fastapi.testclient import TestClient
+
+from engine.backoff import backoff
+from engine.errors import EngineError
+from engine.node import Distribution, Node, account, distribution, launch
+from search.service import Service
+from search.web.app import create_app
+from tests.nodes import temporary_node
+from tingchao.settings import Settings
+from tingchao.wiring import embedded_node, open_store
+
+
+@pytest.fixture
+def taken_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        yield server.getsockname()[1]
+
+
+@pytest.fixture
+def settings(tmp_path, taken_port, monkeypatch):
+    """Also in the environment. The home is in a private folder, as root's is."""
+    tmp_path.chmod(0o700)
+    monkeypatch.delenv("TINGCHAO_ES_URL", raising=False)
+    monkeypatch.setenv("TINGCHAO_HOME", str(tmp_path / "舆情 data"))
+    monkeypatch.setenv("TINGCHAO_NODE_PORT", str(taken_port))
+    monkeypatch.setenv("TINGCHAO_NODE_HEAP", "512m")
+    node = embedded_node(Settings())
+    yield Settings()
+    node.stop()
+    shutil.rmtree(node.folder, ignore_errors=True)
+
+
+def engine_command(action):
+    command = [sys.executable, "-m", "tingchao", "engine", action]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+
+
+def output_of(command):
+    output = command.communicate()[0]
+    assert command.returncode == 0
+    return output
+
+
+def test_two_commands_start_one_node_whose_acknowledged_writes_survive_a_kill(settings, taken_port):
+    racers = [engine_command("start"), engine_command("start")]
+    (url,) = {output_of(racer).strip() for racer in racers}
+    node = embedded_node(settings)
+    signature = launch.signature(node.folder / "run")
+    everyone = psutil.process_iter(["cmdline"])
+    (process,) = (each for each in everyone if signature in (each.info["cmdline"] or ()))
+
+    assert url.startswith("http://127.0.0.1:")
+    assert not url.endswith(f":{taken_port}")
+    assert url in output_of(engine_command("status"))
+    assert process.uids().effective != 0
+    listening = {each.laddr.ip for each in process.net_connections() if each.status == "LISTEN"}
+    assert {address.removeprefix("::ffff:") for address in listening} == {"127.0.0.1"}
+
+    with TestClient(create_app(Service(open_store(settings))), "http://localhost") as client:
+        client.post("/api/articles", json=[{"id": "a", "title": "云溪停水"}]).raise_for_status()
+        process.kill()
+        assert any(not node.process() for _ in backoff(10))
+    with TestClient(create_app(Service(open_store(settings))), "http://localhost") as client:
+        assert [hit["id"] for hit in client.get("/api/search?q=停水").json()["hits"]] == ["a"]
+
+    assert "has stopped" in output_of(engine_command("stop"))
+    assert "not running" in output_of(engine_command("status"))
+
+
+def test_status_and_stop_leave_no_trace_where_there_is_no_node(settings):
+    assert "not running" in output_of(engine_command("status"))
+    assert "not running" in output_of(engine_command("stop"))
+    assert not settings.home.exists()
+
+
+@pytest.mark.parametrize("case", ["its number was reused", "its data folder was copied"])
+def test_stop_spares_a_process_that_is_not_our_node(tmp_path, case):
+    node = Node(tmp_path)
+    node.folder.mkdir()
+    theirs = launch.signature(tmp_path / "original" / "run")
+    recorded = theirs if "copied" in case else launch.signature(node.folder / "run")
+    waiting = [sys.executable, "-c", "import sys; print(flush=True); sys.stdin.read()", theirs]
+    with subprocess.Popen(waiting, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as stranger:
+        stranger.stdout.readline()
+        record = {"pid": stranger.pid, "signature": recorded, "url": "http://127.0.0.1:1"}
+        (node.folder / "process.json").write_text(json.dumps(record))
+
+        assert node.url() is None
+        assert not node.stop()
+        assert stranger.poll() is None
+
+
+def test_a_node_that_cannot_start_says_why():
+    with (
+        temporary_node(heap="1k") as node,
+        pytest.raises(EngineError, match=r"(?s)node\.log.*heap"),
+    ):
+        node.start()
+
+
+def test_data_that_has_gone_missing_is_not_replaced_by_none_in_silence(tmp_path):
+    (tmp_path / "node").symlink_to(tmp_path / "unmounted")
+    with pytest.raises(EngineError, match="unmounted, which is gone"):
+        Node(tmp_path).start()
+
+
+def test_another_users_data_is_not_taken_over(tmp_path, monkeypatch):
+    data = tmp_path / "node" / "data"
+    data.mkdir(parents=True)
+    monkeypatch.setattr(account, "process_options", lambda: {"user": data.stat().st_uid + 1})
+    with pytest.raises(EngineError, match="another user"):
+        Node(tmp_path).start()
+
+
+def test_an_interrupted_install_is_done_again_and_a_whole_one_is_not(tmp_path, monkeypatch):
+    engine = Distribution(cache=tmp_path / "cache")
+    faults = [KeyboardInterrupt(), RuntimeError("connection reset"), None]
+
+    def fetch(specs, prefix, downloads):
+        (engine.home / "modules").mkdir(parents=True)  # Fails on the remains of the last try.
+        downloads.mkdir(exist_ok=True)
+        if fault := faults.pop(0):
+            raise fault
+
+    monkeypatch.setattr(distribution, "_fetch", fetch)
+    with pytest.raises(KeyboardInterrupt):
+        engine.install()
+    with pytest.raises(EngineError, match=r"(?s)connection reset.*TINGCHAO_ES_URL"):
+        engine.install()
+    assert not engine.is_installed
+
+    umask = os.umask(0o077)
+    try:
+        engine.install()
+    finally:
+        os.umask(umask)
+    engine.install()
+    assert engine.is_installed
+    assert engine.home.stat().st_mode & 0o005 == 0o005

@@ -1,0 +1,158 @@
+import gzip
+
+import pytest
+from typer.testing import CliRunner
+
+from corpus.article import Article
+from corpus.errors import InputError, NotFound
+from engine.dictionary import user_words
+from engine.errors import IncompatibleData
+from indexer.backup import Backup, back_up, stored_counts, stored_kinds
+from indexer.decisions import merge_stories, split_article
+from indexer.rebuild import rebuild
+from indexer.writer import write_articles
+from recommend.events import Event, record_events
+from recommend.experiments import record_impression
+from recommend.settings import Experiment
+from search.monitors import saved
+from search.monitors.plans import Plan
+from search.service import Service
+from tests.searching import NOON, ids_of, story
+from tests.stored import articles_in, documents_in, indexes_of, stories_in
+from tingchao.cli import app
+
+
+@pytest.fixture(scope="module")
+def original(new_store):
+    store = new_store()
+    rebuild(store, ["云溪水务"])
+    awkward = Article(id="a/b ?#é", title="標題\n\u2028😀", tags=("甲",), extra={"转发": "007"})
+    write_articles(store, [*story("a", 3), *story("b"), *story("c"), awkward])
+    split_article(store, "a-1")
+    merge_stories(store, "b-0", "c-0")
+    saved.create_monitor(Service(store), Plan(name="云溪", q="云溪"))
+    write_articles(store, story("unseen"))
+    record_events(store, [Event(user_id="reader", item_id="a-0", timestamp=NOON)])
+    record_impression(store, Experiment(name="x", arms={"mlt": 1, "cf": 1}), "reader", ["b-0"])
+    return store
+
+
+@pytest.fixture(scope="module")
+def backup_file(original, tmp_path_factory):
+    path = tmp_path_factory.mktemp("backup") / "tingchao.backup"
+    back_up(original, path)
+    return path
+
+
+@pytest.fixture
+def tingchao(engine_url):
+    def run(store, *arguments):
+        environment = {"TINGCHAO_ES_URL": engine_url, "TINGCHAO_INDEX": store.prefix}
+        arguments = list(map(str, arguments))
+        return CliRunner().invoke(app, arguments, env=environment, catch_exceptions=False).stdout
+
+    return run
+
+
+def contents_of(store):
+    others = {kind: documents_in(store, kind) for kind in stored_kinds() if kind != "articles"}
+    return articles_in(store), stories_in(store), user_words(store, store.live("articles")), others
+
+
+def test_everything_that_users_stored_comes_back(original, new_store, tingchao, tmp_path):
+    assert list(stored_counts(original)) == stored_kinds(), "Give the original one of each kind."
+    restored = new_store(shards=3)
+
+    assert "articles: 7" in tingchao(original, "backup", tmp_path / "saved")
+    assert "articles: 7" in tingchao(restored, "restore", tmp_path / "saved")
+
+    assert contents_of(restored) == contents_of(original)
+    assert ["b-0", "c-0"] in stories_in(restored)
+    service = Service(restored)
+    (monitor,) = saved.list_monitors(service)
+    write_articles(restored, story("later"))
+    assert ids_of(service, new_after=monitor.seen) == {"unseen-0", "later-0"}
+
+
+def test_only_articles_have_fields_that_a_copy_of_the_source_would_lose(original):
+    for kind in set(stored_kinds()) - {"articles"}:
+        (index,) = original.engine.request("GET", f"/{original.index(kind)}/_mapping").values()
+        assert "_source" not in index["mappings"]
+
+
+def test_existing_data_is_replaced_only_on_request_and_only_by_a_whole_restore(
+    original, backup_file, store
+):
+    write_articles(store, story("mine", 2))
+    split_article(store, "mine-1")
+    service, before = Service(store), contents_of(store)
+    indexes = indexes_of(store)
+    assert ids_of(service) == {"mine-0", "mine-1"}
+
+    def interrupt_at_the_articles(done):
+        if done == 7:
+            raise KeyboardInterrupt
+
+    with pytest.raises(InputError, match=r"articles: 2.*--replace"):
+        Backup(backup_file).restore(store)
+    with pytest.raises(KeyboardInterrupt):
+        Backup(backup_file).restore(store, interrupt_at_the_articles, replace=True)
+    assert (contents_of(store), indexes_of(store)) == (before, indexes)
+
+    Backup(backup_file).restore(store, replace=True)
+    assert contents_of(store) == contents_of(original)
+    assert ids_of(service) == set(articles_in(original))
+
+
+def test_a_write_during_a_restore_is_not_discarded_in_silence(backup_file, store):
+    with pytest.raises(InputError, match="--replace"):
+        Backup(backup_file).restore(store, lambda _: write_articles(store, story("mine")))
+    assert list(articles_in(store)) == ["mine-0"]
+
+
+def test_a_backup_cut_at_any_byte_or_line_is_refused(backup_file, tmp_path):
+    whole = backup_file.read_bytes()
+    lines = gzip.decompress(whole).splitlines(keepends=True)
+    middle = len(whole) // 2
+    for data in (
+        *(whole[:end] for end in range(len(whole))),
+        *(gzip.compress(b"".join(lines[:at] + lines[at + 1 :])) for at in range(len(lines))),
+        whole[:middle] + bytes([whole[middle] ^ 1]) + whole[middle + 1 :],
+        whole + whole,
+        gzip.compress(b"[1]\n"),
+        b"id,title\n1,x\n",
+    ):
+        (tmp_path / "cut").write_bytes(data)
+        with pytest.raises(InputError, match="cut short"):
+            Backup(tmp_path / "cut")
+
+
+@pytest.mark.parametrize(
+    ("present", "newer"),
+    [
+        (b'"tingchao_backup":', b'"tingchao_backup":9'),
+        (b'"events":', b'"events":9'),
+        (b'"events":', b'"unheard_of":'),
+    ],
+)
+def test_a_backup_from_a_newer_release_is_refused(backup_file, tmp_path, present, newer):
+    text = gzip.decompress(backup_file.read_bytes())
+    (tmp_path / "newer").write_bytes(gzip.compress(text.replace(present, newer, 1)))
+    with pytest.raises(IncompatibleData, match="newer release"):
+        Backup(tmp_path / "newer")
+
+
+def test_a_good_backup_is_never_lost_to_a_later_one(original, store, tingchao, tmp_path):
+    saved = tmp_path / "saved"
+    saved.write_text("good")
+
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    with pytest.raises(InputError, match="--replace"):
+        tingchao(original, "backup", saved)
+    with pytest.raises(NotFound, match="nothing to back up"):
+        tingchao(store, "backup", saved, "--replace")
+    with pytest.raises(KeyboardInterrupt):
+        back_up(original, saved, interrupt)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["good"]

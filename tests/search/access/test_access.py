@@ -1,0 +1,92 @@
+"""Tokens, host names and cross-site writes."""
+
+import pytest
+from typer.testing import CliRunner
+
+from search.access import tokens
+from search.access.tokens import Access
+from search.web.admission import SESSION_COOKIE
+from tingchao.cli import app
+
+TOKENS = Access(api_token="writer-secret", read_token="reader-secret")
+ARTICLES = [{"id": "a", "title": "城东恢复供水"}]
+
+
+@pytest.fixture(scope="module")
+def store(new_store):
+    return new_store()
+
+
+def bearer(token):
+    return {"authorization": f"Bearer {token}".encode()}
+
+
+@pytest.mark.parametrize(
+    ("headers", "reading", "writing"),
+    [
+        ({}, 401, 401),
+        (bearer("wrong"), 401, 401),
+        (bearer("口令"), 401, 401),
+        (bearer("reader-secret"), 200, 403),
+        (bearer("writer-secret"), 200, 200),
+    ],
+)
+def test_each_token_allows_what_it_should(client_of, store, headers, reading, writing):
+    client = client_of(store, access=TOKENS)
+    assert client.get("/api/search", headers=headers).status_code == reading
+    assert client.get("/metrics", headers=headers).status_code == reading
+    assert client.post("/api/articles", json=ARTICLES, headers=headers).status_code == writing
+    assert client.get("/healthz").status_code == 200
+
+
+def test_a_session_stands_for_its_token_until_it_expires(client_of, store, monkeypatch):
+    def status(session):
+        client = client_of(store, access=TOKENS)
+        return client.get(
+            "/api/search", headers={"cookie": f"{SESSION_COOKIE}={session}"}
+        ).status_code
+
+    session = TOKENS.sign_in("reader-secret")
+    assert "secret" not in session
+    assert (status(session), status("9" + session), status("junk")) == (200, 401, 401)
+    assert TOKENS.sign_in("wrong") is None
+    monkeypatch.setattr(tokens, "SESSION_SECONDS", -1)
+    assert status(TOKENS.sign_in("reader-secret")) == 401
+
+
+@pytest.mark.parametrize(
+    ("host", "status"),
+    [
+        ("localhost:8000", 200),
+        ("[::1]:8000", 200),
+        ("Tingchao.example", 200),
+        ("other.example", 400),
+        ("localhost.other.example", 400),
+        ("[", 400),
+    ],
+)
+def test_only_known_host_names_are_served(client_of, store, host, status):
+    client = client_of(store, access=Access(allowed_hosts=("tingchao.example",)))
+    assert client.get("/api/search", headers={"host": host}).status_code == status
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"origin": "http://localhost"}, 200),
+        ({"sec-fetch-site": "same-origin"}, 200),
+        ({"origin": "http://other.example"}, 403),
+        ({"origin": "http://localhost:3000"}, 403),
+        ({"origin": "null"}, 403),
+        ({"sec-fetch-site": "same-site"}, 403),
+    ],
+)
+def test_cross_site_writes_are_refused(client, headers, status):
+    assert client.post("/api/articles", json=ARTICLES, headers=headers).status_code == status
+
+
+def test_the_service_will_not_leave_loopback_without_a_token():
+    refusal = CliRunner().invoke(
+        app, ["serve", "--host", "0.0.0.0"], env={"TINGCHAO_API_TOKEN": ""}
+    )
+    assert "needs TINGCHAO_API_TOKEN" in str(refusal.exception)

@@ -1,0 +1,14 @@
+import pytest
+
+from indexer.writer import write_articles
+from search.query.syntax import parse
+from tests.searching import story
+
+
+@pytest.mark.parametrize("route", ["", "/count", "/overview", "/export", "/folded"])
+def test_a_search_parses_its_query_once(store, client, route):
+    write_articles(store, story("a", 2))
+    parse.cache_clear()
+    client.get(f"/api/search{route}", params={"q": "云溪 -招聘", "id": "a-0"}).raise_for_status()
+    calls = parse.cache_info()
+    assert calls.hits + calls.misses == 1
