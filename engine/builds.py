@@ -1,9 +1,11 @@
 """New versions of indexes, filled out of sight and then swapped in.
 
-Only indexes on the shared list of leftovers are ever dropped: a build from its creation, and the
-version that it replaces from just before the swap. So a crash at any point strands nothing.
+Only indexes on the shared list of leftovers are ever dropped: a build from just before its
+creation, and the version that it replaces from just before the swap. So a crash at any point
+strands nothing. The build that an upgrade's checkpoint names is kept, to be carried on.
 """
 
+import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -14,11 +16,14 @@ from engine.errors import EngineError
 from engine.lease import LIFETIME, Lease, LeaseUnavailable, Turn
 from engine.state import SharedValue
 from engine.store import IndexVersion, Store, current_meta
+from engine.upgrade import pending_upgrade, read_checkpoint
 
 RETIREMENT = 30 * 60.0
 """Seconds for which a replaced index stays, as long as an idle cursor lasts."""
 # Long enough for the lease of a killed build to expire.
 _PATIENCE = LIFETIME + 3
+
+_log = logging.getLogger("tingchao.builds")
 
 
 def kinds() -> list[str]:
@@ -45,9 +50,17 @@ class Build(Store):
         return self._added.get(kind) or self._store.index(kind)
 
     def add(self, kind: str, meta: Json | None = None) -> IndexVersion:
-        name = self._added[kind] = self._store.create_version(kind, meta)
+        self._store.index(kind)
+        name = self._added[kind] = self._store.next_version(kind)
         _leftovers(self._store).update(lambda due: due | {name: 0})
+        self._store.create_version(kind, meta, name)
         return IndexVersion(name, current_meta(kind) | (meta or {}), self._store.shards)
+
+    def take_over(self, kind: str, name: str) -> IndexVersion | None:
+        """Carry on with what an earlier build added, if that is still there."""
+        if version := self._store.find_version(kind, name):
+            self._added[kind] = name
+        return version
 
     def confirm(self) -> None:
         """Raise if another build has taken over, as one may during a long pause."""
@@ -60,8 +73,7 @@ class Build(Store):
         retired = {version.name: time.time() + RETIREMENT for version in replaced}
         _leftovers(self._store).update(lambda due: due | retired)
         self.is_swapping = True
-        for kind, name in self._added.items():
-            self._store.publish(kind, name)
+        self._store.publish_together(self._added)
 
 
 @contextmanager
@@ -69,6 +81,9 @@ def sole_build(store: Store) -> Iterator[Build]:
     """One build at a time. What it has not swapped in by the end is dropped."""
     live_versions(store)
     lease = Lease(store, "rebuild")
+    if (upgrade := pending_upgrade(store)) and upgrade.running:
+        _log.info("%s Waiting for it...", upgrade)
+        lease.wait_until_free()
     with lease.hold(_PATIENCE) as turn:
         _drop_due(store)
         build = Build(store, lease, turn)
@@ -100,7 +115,8 @@ def drop_leftovers(store: Store) -> dict[str, float]:
 def _drop_due(store: Store) -> None:
     live = {version.name for version in live_versions(store).values()}
     now, leftovers = time.time(), _leftovers(store)
-    dropped = {name for name, due in leftovers.read().items() if due <= now} - live
+    kept = {checkpoint.target} if (checkpoint := read_checkpoint(store)) else set()
+    dropped = {name for name, due in leftovers.read().items() if due <= now} - live - kept
     for name in dropped:
         store.drop(name)
     leftovers.update(lambda due: {name: due[name] for name in due.keys() - dropped - live})

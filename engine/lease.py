@@ -5,11 +5,12 @@ process that asks again and again cannot starve the others. Expiry compares wall
 agree to within a few seconds.
 """
 
+import logging
 import secrets
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 
 from engine.backoff import backoff
@@ -20,10 +21,18 @@ from engine.store import Store
 
 LIFETIME = 12.0
 _RESERVATION_LIFETIME = 2.0
+_FAILURES_REMEMBERED = 100
+_WAITING_PAUSE = 0.5
+
+_log = logging.getLogger("tingchao.leases")
 
 
 class LeaseUnavailable(EngineUnavailable):
     """Another process holds the lease."""
+
+
+class LeaseLost(LeaseUnavailable):
+    """Ours expired during a pause, and another process has had it since."""
 
 
 @dataclass(frozen=True)
@@ -40,26 +49,39 @@ class Lease:
         self._shared = SharedValue(store, f"{name}-lease")
 
     @contextmanager
-    def hold(self, patience: float = 60.0) -> Iterator[Turn]:
+    def hold(
+        self, patience: float = 60.0, has_worked: Callable[[], bool] = lambda: True
+    ) -> Iterator[Turn]:
+        """A turn in which nothing was done counts neither as finished nor as failed."""
         turn = self._acquire(patience)
         done = threading.Event()
         heartbeat = threading.Thread(target=self._keep_alive, args=(turn, done), daemon=True)
         heartbeat.start()
+        free = {"holder": None, "expires": 0}
         try:
             yield turn
         except BaseException:
             done.set()
+            failed = has_worked() or turn.follows_failure
             with suppress(EngineError):  # It expires by itself.
-                self._change_own(turn, {"expires": 0})
+                self._change_own(turn, {"expires": 0} if failed else free)
             raise
         done.set()
-        self._change_own(turn, {"holder": None, "expires": 0, "finished": turn.number})
+        counts = has_worked() or turn.follows_failure
+        self._change_own(turn, free | {"finished": turn.number} if counts else free)
+
+    def wait_and_hold(self) -> AbstractContextManager[Turn]:
+        """For a lease that is held for minutes or hours."""
+        if self.is_held():
+            _log.info("Waiting for the process that holds the %s lease...", self._name)
+            self.wait_until_free()
+        return self.hold()
 
     def confirm(self, turn: Turn) -> None:
         """Raise unless the turn is still ours, as it may not be after a long pause."""
         lease = self._shared.read()
         if lease.get("holder") != turn._holder:
-            raise LeaseUnavailable(f"The {self._name} lease expired during a pause. Try again.")
+            raise LeaseLost(f"The {self._name} lease expired during a pause. Try again.")
         if lease["expires"] < time.time() + LIFETIME / 2:
             self._renew(turn)
             self.confirm(turn)
@@ -67,6 +89,18 @@ class Lease:
     def last_finished(self) -> int:
         """The number of the latest turn that ended well."""
         return int(self._shared.read().get("finished", 0))
+
+    def failed_turns(self) -> list[int]:
+        """The latest turns whose holders died, failed or stalled, and were taken over."""
+        return list(self._shared.read().get("failed", []))
+
+    def is_held(self) -> bool:
+        return bool(self._shared.read().get("expires", 0) >= time.time())
+
+    def wait_until_free(self) -> None:
+        """However long that takes. A holder that dies frees it within the lease's lifetime."""
+        while self.is_held():
+            time.sleep(_WAITING_PAUSE)
 
     def _acquire(self, patience: float) -> Turn:
         me = secrets.token_hex(8)
@@ -77,12 +111,14 @@ class Lease:
             if lease.get("holder") == me or (reserved_for > 0 and lease["next"] != me):
                 return lease
             if lease.get("expires", 0) < now:
+                failed = lease.get("failed", []) + ([lease["turn"]] if lease.get("holder") else [])
                 return lease | {
                     "holder": me,
                     "expires": now + LIFETIME,
                     # Following the clock keeps the order when data moves to another cluster.
                     "turn": max(lease.get("turn", 0) + 1, int(now * 1000)),
                     "follows_failure": bool(lease.get("holder")),
+                    "failed": failed[-_FAILURES_REMEMBERED:],
                     "reserved_until": 0,
                 }
             if reserved_for > _RESERVATION_LIFETIME / 2:

@@ -14,10 +14,11 @@ from typing import TypeVar
 
 from engine.connection import Json
 from engine.dictionary import named_words
-from engine.errors import SnapshotLost
+from engine.errors import EngineUnavailable, SnapshotLost
 from engine.lease import Lease
 from engine.state import SharedValue
-from engine.store import Store
+from engine.store import Store, current_meta
+from engine.upgrade import UpgradePending, pending_upgrade
 
 HANDLE_BYTES = 8
 # An OpenSearch node allows 300 open shard contexts; the rest are left to other users.
@@ -25,6 +26,8 @@ MAX_SHARD_CONTEXTS = 120
 _MIN_SNAPSHOTS = 4
 # A snapshot that someone is paging through is kept this much longer than an idle one.
 _WALKER_PRIORITY = 600.0
+_ATTEMPTS = 4
+_CURRENT_FORMAT: int = current_meta("articles")["format"]
 
 Result = TypeVar("Result")
 
@@ -37,6 +40,7 @@ class _Entry:
     dictionary: str
     shards: int
     wanted_until: float
+    format: int = 1
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,16 @@ class Snapshot:
     def user_words(self) -> tuple[str, ...]:
         return named_words(self._store, self._entry.dictionary)
 
+    @property
+    def is_current(self) -> bool:
+        """False on an index that awaits its upgrade, where old articles lack the newer fields."""
+        return self._entry.format >= _CURRENT_FORMAT
+
+    def require_current(self, feature: str) -> None:
+        """Raise, with the upgrade's progress, rather than answer from part of the articles."""
+        if not self.is_current:
+            raise UpgradePending(feature, pending_upgrade(self._store))
+
     def search(self, body: Json) -> Json:
         return self._store.engine.search_snapshot(self._entry.engine_id, body)
 
@@ -76,12 +90,14 @@ class SnapshotPool:
 
     def read_latest(self, read: Callable[[Snapshot], Result]) -> Result:
         """Call `read` with a snapshot that holds every acknowledged write."""
-        entry = self._latest()
-        try:
-            return read(Snapshot(self._store, entry))
-        except SnapshotLost:
-            self._change(lambda entries: [each for each in entries if each.handle != entry.handle])
-            return read(Snapshot(self._store, self._latest()))
+        for _ in range(_ATTEMPTS):
+            entry = self._latest()
+            try:
+                return read(Snapshot(self._store, entry))
+            except SnapshotLost:
+                self._discard(entry)
+        # The caller had no view of its own that could expire, so this is the engine's trouble.
+        raise EngineUnavailable("The engine keeps losing its view of the index. Try again shortly.")
 
     def find(self, handle: str) -> Snapshot:
         """The snapshot that a walk began on."""
@@ -107,14 +123,23 @@ class SnapshotPool:
         index = self._store.live("articles")
         engine_id = self._store.engine.open_snapshot(index.name)
         handle = secrets.token_hex(HANDLE_BYTES)
-        entry = _Entry(handle, engine_id, turn, index.meta["dictionary"], index.shards, time.time())
-        room = max(_MIN_SNAPSHOTS, MAX_SHARD_CONTEXTS // index.shards) - 1
+        dictionary, format_ = index.meta["dictionary"], index.meta["format"]
+        entry = _Entry(handle, engine_id, turn, dictionary, index.shards, time.time(), format_)
+        room = max(_MIN_SNAPSHOTS, MAX_SHARD_CONTEXTS // index.shards)
 
         def admit(entries: list[_Entry]) -> list[_Entry]:
-            return [entry, *sorted(entries, key=lambda each: -each.wanted_until)[:room]]
+            # Other processes may be reading first pages from the newest, so walkers cannot
+            # crowd those out.
+            newest = max(2, room // 4)
+            entries = sorted([entry, *entries], key=lambda each: -each.turn)
+            older = sorted(entries[newest:], key=lambda each: -each.wanted_until)
+            return [*entries[:newest], *older][:room]
 
         self._change(admit)
         return entry
+
+    def _discard(self, lost: _Entry) -> None:
+        self._change(lambda entries: [each for each in entries if each.handle != lost.handle])
 
     def _change(self, change: Callable[[list[_Entry]], list[_Entry]]) -> None:
         """Change the shared list, and close the snapshots that leave it."""

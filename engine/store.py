@@ -2,14 +2,19 @@
 
 import re
 import time
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
+from engine.backoff import backoff
 from engine.connection import Json
 from engine.errors import EngineRejected, IncompatibleData
 from engine.gateway import Engine
+from engine.migrations import migrate
 from es_mappings import definition_of
 
 _STARTING_SECONDS = 30
+# Another process may have made the first index a moment ago, and its alias not show here yet.
+_PATIENCE_WITH_ALIAS = 2.0
 
 
 @dataclass(frozen=True)
@@ -18,6 +23,7 @@ class IndexVersion:
     meta: Json
     shards: int = 1
     created: float = 0
+    mappings: Json = field(default_factory=dict, repr=False, compare=False)
 
 
 def current_meta(kind: str) -> Json:
@@ -46,19 +52,22 @@ class Store:
         return self.alias(kind)
 
     def live(self, kind: str) -> IndexVersion:
-        """The version behind the alias right now, created if there is none."""
-        while (version := self.find_live(kind)) is None:
-            self._create_first(kind)
+        """The version behind the alias right now, created or migrated if need be."""
+        version = self.find_live(kind) or self._create_first(kind)
         if kind not in self._ensured and time.time() - version.created < _STARTING_SECONDS:
             # Another process may have just made it, and the alias shows before the shards start.
             started = {"wait_for_active_shards": version.shards}
             self.engine.request("GET", f"/_cluster/health/{version.name}", params=started)
+        meta = migrate(self.engine, kind, version.name, version.mappings)
         self._ensured.add(kind)
-        return version
+        return replace(version, meta=meta)
 
     def find_live(self, kind: str) -> IndexVersion | None:
+        return self.find_version(kind, self.alias(kind))
+
+    def find_version(self, kind: str, name: str) -> IndexVersion | None:
         try:
-            answer = self.engine.request("GET", f"/{self.alias(kind)}")
+            answer = self.engine.request("GET", f"/{name}")
         except EngineRejected as error:
             if error.status == 404:
                 return None
@@ -76,7 +85,7 @@ class Store:
             )
         settings = index["settings"]["index"]
         shards, created = int(settings["number_of_shards"]), int(settings["creation_date"]) / 1000
-        return IndexVersion(name, meta, shards, created)
+        return IndexVersion(name, meta, shards, created, index["mappings"])
 
     def versions(self, kind: str) -> list[str]:
         """Oldest first. Indexes that only look like ours are left out."""
@@ -84,33 +93,52 @@ class Store:
         ours = re.compile(re.escape(self.alias(kind)) + r"-\d{6}")
         return sorted(filter(ours.fullmatch, names))
 
-    def create_version(self, kind: str, meta: Json | None = None) -> str:
-        """An empty index that nobody reads until it is published."""
+    def next_version(self, kind: str) -> str:
+        """The name that `create_version` would give."""
         numbers = [int(name[-6:]) for name in self.versions(kind)]
-        name = f"{self.alias(kind)}-{max(numbers, default=0) + 1:06}"
+        return f"{self.alias(kind)}-{max(numbers, default=0) + 1:06}"
+
+    def create_version(self, kind: str, meta: Json | None = None, name: str = "") -> str:
+        """An empty index that nobody reads until it is published."""
+        self.index(kind)  # So a version never exists without the alias, unless that was lost.
+        name = name or self.next_version(kind)
         self.engine.request("PUT", f"/{name}", self._definition(kind, meta))
         return name
 
     def publish(self, kind: str, name: str) -> None:
         """Move the alias to this version in one step."""
-        live, alias = self.find_live(kind), self.alias(kind)
-        actions = [{"remove": {"index": live.name, "alias": alias}}] if live else []
-        actions.append({"add": {"index": name, "alias": alias}})
+        self.publish_together({kind: name})
+
+    def publish_together(self, names: Mapping[str, str]) -> None:
+        """Move the aliases of these kinds in one step: all of them, or none."""
+        actions = []
+        for kind, name in names.items():
+            if live := self.find_live(kind):
+                actions.append({"remove": {"index": live.name, "alias": self.alias(kind)}})
+            actions.append({"add": {"index": name, "alias": self.alias(kind)}})
         self.engine.request("POST", "/_aliases", {"actions": actions})
 
     def drop(self, name: str) -> None:
         self.engine.request("DELETE", f"/{name}", params={"ignore_unavailable": "true"})
 
-    def _create_first(self, kind: str) -> None:
+    def _create_first(self, kind: str) -> IndexVersion:
         alias = self.alias(kind)
-        definition = self._definition(kind)
-        definition["aliases"] = {alias: {}}
-        try:
-            # Number zero is never used for a build, so an unfinished build cannot be in the way.
-            self.engine.request("PUT", f"/{alias}-000000", definition)
-        except EngineRejected as error:
-            if error.kind != "resource_already_exists_exception":  # Another process was first.
-                raise
+        # Beside the versions that are there, an empty index would pass for all of the data.
+        if not self.versions(kind):
+            definition: Json = self._definition(kind) | {"aliases": {alias: {}}}
+            try:
+                self.engine.request("PUT", f"/{alias}-000000", definition)
+            except EngineRejected as error:
+                if error.kind != "resource_already_exists_exception":  # Another process was first.
+                    raise
+        for _ in backoff(_PATIENCE_WITH_ALIAS):
+            if version := self.find_live(kind):
+                return version
+        raise IncompatibleData(
+            f"The alias {alias} is missing, but its data is still in "
+            f"{', '.join(self.versions(kind))}. Put the alias back on the index that was live "
+            f"(PUT /INDEX/_alias/{alias}), or delete those indexes to start empty."
+        )
 
     def _definition(self, kind: str, meta: Json | None = None) -> Json:
         definition = definition_of(kind)

@@ -25,17 +25,14 @@ from indexer.backup_file import (
     read_records,
     write_backup,
 )
-from indexer.rebuild import copy_articles, stored_articles
-from indexer.writer import IndexWriter
-
-# Leases, snapshots, traces and what `recommend build` computes. A new kind is backed up unless it
-# is named here.
-_DERIVED_KINDS = {"deletions", "neighbours", "state"}
+from indexer.copying import copy_articles, stored_articles
+from indexer.index_writer import IndexWriter
 
 
 def stored_kinds() -> list[str]:
     """Articles come last, so a backup holds every article that its other records know of."""
-    return [*sorted(set(kinds()) - _DERIVED_KINDS - {"articles"}), "articles"]
+    backed_up = {kind for kind in kinds() if current_meta(kind).get("backed_up", True)}
+    return [*sorted(backed_up - {"articles"}), "articles"]
 
 
 def stored_counts(store: Store) -> dict[str, int]:
@@ -65,6 +62,7 @@ def back_up(
         made_at=datetime.now(UTC),
         formats={kind: version.meta["format"] for kind, version in versions.items()},
         dictionary=list(user_words(store, live["articles"])) if "articles" in live else [],
+        known_kinds=stored_kinds(),
     )
 
     def records() -> Iterator[Record]:
@@ -103,6 +101,11 @@ class Backup:
             self._check(record)
             self.counts[record.kind] += 1
 
+    @property
+    def later_kinds(self) -> list[str]:
+        """The kinds of record that this backup predates. A restore leaves those as they are."""
+        return [kind for kind in stored_kinds() if kind not in self._header.known_kinds]
+
     def _check(self, record: Record) -> None:
         if record.kind not in self._header.formats:
             raise damaged(self._path)
@@ -120,9 +123,11 @@ class Backup:
         replace: bool = False,
     ) -> None:
         """Make the store what the backup holds. Until the last step, it stays as it was."""
+        restored = [kind for kind in stored_kinds() if kind not in self.later_kinds]
 
         def protect_existing_data() -> None:
-            if not replace and (counts := stored_counts(store)):
+            counts = {kind: n for kind, n in stored_counts(store).items() if kind in restored}
+            if counts and not replace:
                 raise InputError(
                     f"There is data under the index prefix {store.prefix!r} already "
                     f"({described(counts)}). Pass --replace to discard it, or set TINGCHAO_INDEX "
@@ -131,8 +136,9 @@ class Backup:
 
         protect_existing_data()
         write_lease = Lease(store, "write")
-        with sole_build(store) as build:
-            for kind in stored_kinds()[:-1]:
+        # A build of recommendations reads the events and replaces the neighbours, as we do.
+        with sole_build(store) as build, Lease(store, "neighbours").wait_and_hold():
+            for kind in restored[:-1]:
                 build.add(kind)
             if store.find_live("neighbours"):
                 build.add("neighbours")  # Left empty: the present one is made of other events.
@@ -149,8 +155,9 @@ class Backup:
                     store.engine.refresh(index)
                     on_progress(self.counts[kind])
 
-            with write_lease.hold():
+            with write_lease.hold() as turn:
                 protect_existing_data()  # Someone may have written meanwhile.
+                write_lease.confirm(turn)
                 build.swap_in()
 
 

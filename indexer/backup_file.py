@@ -2,16 +2,18 @@
 
 import gzip
 import os
+import shutil
 import tempfile
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import orjson
+from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
 from corpus.errors import InputError
@@ -21,6 +23,7 @@ from engine.errors import IncompatibleData
 FORMAT = 1
 # Above the largest article, and a stop to a file that expands without end.
 _MAX_LINE_BYTES = 64 * 2**20
+_DRAFTS, _LOCK = ".tingchao-backup-", ".lock"
 
 
 class Header(BaseModel):
@@ -29,6 +32,8 @@ class Header(BaseModel):
     formats: dict[str, int]
     """The kinds of record that follow, each with the format of the index that it came from."""
     dictionary: list[str]
+    known_kinds: list[str] = ["articles", "decisions", "events", "impressions", "monitors"]
+    """The kinds that its release knew, empty or not. The first release did not list its own."""
 
 
 class Record(BaseModel):
@@ -40,10 +45,9 @@ class Record(BaseModel):
 def write_backup(path: Path, header: Header, records: Iterable[Record]) -> Counter[str]:
     """The file appears only once it is whole and on disk."""
     counts: Counter[str] = Counter()
-    with tempfile.TemporaryDirectory(prefix=".tingchao-backup-", dir=path.parent) as folder:
-        draft = Path(folder) / path.name
+    with _draft_beside(path) as draft:
         with draft.open("wb") as file:
-            with gzip.GzipFile(fileobj=file, mode="wb", compresslevel=3) as packed:
+            with gzip.GzipFile(path.name, "wb", compresslevel=3, fileobj=file) as packed:
                 packed.write(_line(header.model_dump()))
                 for record in records:
                     packed.write(_line(record.model_dump()))
@@ -86,6 +90,22 @@ def damaged(path: Path) -> InputError:
     return InputError(
         f"{path} is cut short, damaged or not a file from `tingchao backup`. Nothing was changed."
     )
+
+
+@contextmanager
+def _draft_beside(path: Path) -> Iterator[Path]:
+    """Also removes the drafts of killed backups: the system has freed those folders' locks."""
+    for folder in path.parent.glob(f"{_DRAFTS}*"):
+        # A folder is locked before anything else is put in it. Another user's cannot be entered.
+        with suppress(Timeout, OSError):
+            if {each.name for each in folder.iterdir()} - {_LOCK}:
+                with FileLock(folder / _LOCK, blocking=False):
+                    shutil.rmtree(folder)
+    with (
+        tempfile.TemporaryDirectory(prefix=_DRAFTS, dir=path.parent) as ours,
+        FileLock(Path(ours, _LOCK)),
+    ):
+        yield Path(ours, "draft")
 
 
 @contextmanager

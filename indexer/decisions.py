@@ -11,9 +11,10 @@ import xxhash
 from corpus.errors import InputError
 from engine.gateway import delete_action, put_action
 from engine.store import Store
+from indexer.index_writer import IndexWriter
 from indexer.neighbourhood import lookup
 from indexer.stories import story_of
-from indexer.writer import IndexWriter, write_turn
+from indexer.writer import write_turn
 
 
 def split_article(store: Store, article_id: str) -> None:

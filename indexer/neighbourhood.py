@@ -1,6 +1,6 @@
 """The stored articles whose stories a write can change, found by batched term lookups."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
@@ -20,6 +20,9 @@ _TERMS_PER_LOOKUP = 36_000
 _LOOKUP_STREAMS = 2
 _FIELDS = ("id", "title", "content", "source", "author", "published_at", "story", "witness")
 
+Sketcher = Callable[[Article], Sketch]
+"""Gives an article the bands that it is filed under in one index."""
+
 
 @dataclass(frozen=True, slots=True)
 class Stored:
@@ -31,11 +34,14 @@ class Stored:
 class Neighbourhood:
     """Grows from some articles to their reprints, to those reprints' stories, and so on."""
 
-    def __init__(self, store: Store, index: str, outdated: Collection[str]) -> None:
+    def __init__(
+        self, store: Store, index: str, outdated: Collection[str], sketcher: Sketcher = sketch_of
+    ) -> None:
         """The stored versions of the `outdated` articles are passed over."""
         self._store = store
         self._index = index
         self._outdated = outdated
+        self._sketcher = sketcher
         self._shelf = Shelf()
         self._asked_bands: set[int] = set()
         self.rule = cache(is_reprint)
@@ -104,7 +110,7 @@ class Neighbourhood:
         current = [document for document in documents if document["id"] not in self._outdated]
         for document in current:
             if document["id"] not in self.seen:
-                sketch = sketch_of(Article.model_validate(document))
+                sketch = self._sketcher(Article.model_validate(document))
                 self.seen[sketch.id] = Stored(sketch, document["story"], document["witness"])
                 if document["witness"]:
                     self._shelf.add(sketch)

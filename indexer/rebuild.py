@@ -1,29 +1,42 @@
-"""A new index from the stored articles, made while searches and writes go on in the old one."""
+"""A new index from the stored articles, made while searches and writes go on in the old one.
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing
-from dataclasses import dataclass
+A rebuild of an outdated index is an upgrade. That one saves checkpoints, and is carried on if it
+is stopped; any other starts again.
+"""
 
-from corpus.article import Article
-from corpus.document import ARTICLE_FIELDS
-from engine.builds import sole_build
+import logging
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from engine.builds import Build, sole_build
 from engine.connection import Json
-from engine.dictionary import save_dictionary, user_words
-from engine.gateway import delete_action
+from engine.dictionary import save_dictionary
+from engine.disk import bytes_of_index, free_bytes
+from engine.errors import DiskFull
 from engine.lease import Lease
-from engine.store import Store
-from indexer.batches import BATCH_ARTICLES, prepared_batches
-from indexer.writer import IndexWriter
+from engine.migrations import is_outdated
+from engine.store import IndexVersion, Store, current_meta
+from engine.upgrade import Checkpoint, read_checkpoint, save_checkpoint
+from indexer.catching_up import catch_up, changes_to, ids_of, in_batches
+from indexer.copying import copy_articles, stored_articles, stretches
+from indexer.deletions import forget_deletions
+from indexer.index_writer import IndexWriter
 
 # Writers wait while the last changes are copied, so those must be few.
 _FEW_CHANGES = 500
-_ARTICLES_A_READ = 250
+# Segments take room twice while they are merged.
+_ROOM_TO_MERGE = 1.3
+
+_log = logging.getLogger("tingchao.rebuild")
 
 
 def rebuild(
     store: Store,
     words: Sequence[str] | None = None,
     on_progress: Callable[[int], None] = lambda _: None,
+    *,
+    only_if_outdated: bool = False,
 ) -> int:
     """Returns the number of articles. `words` replaces the user dictionary, and None keeps it.
 
@@ -32,92 +45,96 @@ def rebuild(
     write_lease = Lease(store, "write")
     with sole_build(store) as build:
         old = store.live("articles")
+        if only_if_outdated and not is_outdated(old.meta):
+            return store.engine.count(old.name)
         dictionary = old.meta["dictionary"] if words is None else save_dictionary(store, words)
-        copied_until = write_lease.last_finished()
-        new = build.add("articles", {"dictionary": dictionary})
-        writer = IndexWriter(build, new, copied_until, build.confirm)
-        copy_articles(writer, stored_articles(store, old.name), on_progress)
+        meta = {"dictionary": dictionary}
+        writer, start = _carry_on(build, old, meta, on_progress) or _begin(build, old, meta)
+        _copy(writer, start, on_progress, resumable=is_outdated(old.meta))
 
+        copied_until = start.began_after
         while True:
             finished = write_lease.last_finished()
-            changes = _changes(store, old.name, after=copied_until)
-            if len(changes.written) + len(changes.deleted) <= _FEW_CHANGES:
+            if len(changes := changes_to(store, old.name, copied_until)) <= _FEW_CHANGES:
                 break
-            _catch_up(writer, changes, on_progress)
+            catch_up(writer, changes, on_progress)
             copied_until = finished
 
         with write_lease.hold() as turn:
-            _catch_up(writer, _changes(store, old.name, after=copied_until), on_progress)
+            catch_up(writer, changes_to(store, old.name, copied_until), on_progress)
             write_lease.confirm(turn)
             build.swap_in()
 
-        # Only a rebuild in progress reads the traces of deletes, and no other can be.
-        traces = store.index("deletions")
-        store.engine.bulk(delete_action(traces, each) for each in _ids(store, traces, after=0))
-        return store.engine.count(new.name)
+        save_checkpoint(store, None)
+        forget_deletions(store, until=turn.number)
+        return store.engine.count(writer.index.name)
 
 
-def stored_articles(store: Store, index: str, query: Json | None = None) -> Iterator[Json]:
-    """What is kept of each article when its index is made anew."""
-    store.engine.refresh(index)
-    body = {"query": query or {"match_all": {}}, "_source": [*ARTICLE_FIELDS, "arrived"]}
-    return (hit["_source"] for hit in store.engine.scan(index, body, _ARTICLES_A_READ))
+def _begin(build: Build, old: IndexVersion, meta: Json) -> tuple[IndexWriter, Checkpoint]:
+    _require_room(build, old.name)
+    began_after = Lease(build, "write").last_finished()
+    new = build.add("articles", meta)
+    writer = IndexWriter(build, new, began_after, build.confirm)
+    return writer, Checkpoint(old.name, new.name, began_after)
 
 
-def copy_articles(
-    writer: IndexWriter, documents: Iterable[Json], on_progress: Callable[[int], None]
-) -> None:
-    """Each article keeps the turn in which it arrived, so monitors do not take it for new."""
-    arrived: dict[str, int] = {}
-
-    def articles() -> Iterator[Article]:
-        for document in documents:
-            arrived[document["id"]] = document["arrived"]
-            yield Article.model_validate(document)
-
-    with closing(prepared_batches(articles(), user_words(writer.store, writer.index))) as batches:
-        for batch in batches:
-            writer.put(batch, {each.id: arrived.pop(each.id) for each in batch})
-            on_progress(len(batch))
-
-
-@dataclass(frozen=True)
-class _Changes:
-    index: str
-    after: int
-    written: list[str]
-    deleted: list[str]
-
-
-def _changes(store: Store, index: str, after: int) -> _Changes:
-    deleted = _ids(store, store.index("deletions"), after)
-    return _Changes(index, after, _ids(store, index, after), deleted)
-
-
-def _catch_up(writer: IndexWriter, changes: _Changes, on_progress: Callable[[int], None]) -> None:
-    engine = writer.store.engine
-    for ids in _slices(changes.deleted):
-        # A traced article may be there all the same: its delete failed, or it was written again.
-        writer.delete(set(ids) - engine.get(changes.index, ids, ["id"]).keys())
-    # A split or a merge stamps its articles without changing them, so `put` passes them over.
-    copied_before = [
-        list(engine.get(writer.index.name, ids, ["id"])) for ids in _slices(changes.written)
-    ]
-    written = stored_articles(writer.store, changes.index, _later_than(changes.after))
-    copy_articles(writer, written, on_progress)
-    for ids in filter(None, copied_before):
+def _carry_on(
+    build: Build, old: IndexVersion, meta: Json, on_progress: Callable[[int], None]
+) -> tuple[IndexWriter, Checkpoint] | None:
+    checkpoint = read_checkpoint(build)
+    new = build.take_over("articles", checkpoint.target) if checkpoint else None
+    if not (checkpoint and new and new.meta == current_meta("articles") | meta):
+        return None
+    _require_room(build, old.name, taken=bytes_of_index(build.engine, new.name))
+    _log.info("Carrying on the upgrade after %s articles.", f"{checkpoint.copied:,}")
+    on_progress(checkpoint.copied)
+    writer = IndexWriter(build, new, checkpoint.began_after, build.confirm)
+    # The last batch may be there only in part, and be grouped as if it were whole.
+    unsure = {"range": {"arrived": {"gt": checkpoint.arrived_until}}}
+    for ids in in_batches(ids_of(build, new.name, unsure)):
         writer.regroup(ids)
+    return writer, checkpoint
 
 
-def _ids(store: Store, index: str, after: int) -> list[str]:
-    store.engine.refresh(index)
-    hits = store.engine.scan(index, {"query": _later_than(after), "_source": False})
-    return [hit["_id"] for hit in hits]
+def _copy(
+    writer: IndexWriter, start: Checkpoint, on_progress: Callable[[int], None], resumable: bool
+) -> None:
+    store = writer.store
+    # Reading runs ahead of writing, so a checkpoint waits here until its articles are written.
+    ahead = deque([start])
+    written = start.copied
+
+    def documents() -> Iterator[Json]:
+        read = start.copied
+        for stretch in stretches(store, start.source, start.arrived_until):
+            for document in stored_articles(store, start.source, stretch.query):
+                read += 1
+                yield document
+            ahead.append(replace(start, arrived_until=stretch.until, copied=read))
+
+    def save_reached() -> None:
+        while ahead and ahead[0].copied <= written:
+            reached = ahead.popleft()
+            if resumable:
+                writer.confirm_sole_writer()
+                save_checkpoint(store, reached)
+
+    def note_batch(size: int) -> None:
+        nonlocal written
+        written += size
+        save_reached()
+        on_progress(size)
+
+    save_reached()
+    copy_articles(writer, documents(), note_batch)
+    save_reached()
 
 
-def _later_than(turn: int) -> Json:
-    return {"range": {"turn": {"gt": turn}}}
-
-
-def _slices(ids: list[str]) -> Iterator[list[str]]:
-    return (ids[at : at + BATCH_ARTICLES] for at in range(0, len(ids), BATCH_ARTICLES))
+def _require_room(store: Store, index: str, taken: int = 0) -> None:
+    needed = round(_ROOM_TO_MERGE * bytes_of_index(store.engine, index)) - taken
+    if needed > (free := free_bytes(store.engine)):
+        raise DiskFull(
+            f"The engine's disk has no room for the new index: it needs about {needed / 1e6:,.0f} "
+            f"MB, and {free / 1e6:,.0f} MB are free. The present index goes on serving. Free some "
+            "space, or add a node."
+        )

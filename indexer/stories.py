@@ -11,10 +11,10 @@ from itertools import count
 from corpus.article import key_of
 from corpus.errors import NotFound
 from corpus.grouping import MAX_WITNESSES, Shelf, group, merge
-from corpus.sketch import Sketch
+from corpus.sketch import Sketch, sketch_of
 from engine.connection import Json
 from engine.store import Store
-from indexer.neighbourhood import Neighbourhood, Stored, lookup
+from indexer.neighbourhood import Neighbourhood, Sketcher, Stored, lookup
 
 Story = list[Sketch]
 
@@ -32,6 +32,7 @@ def place(
     arriving: Sequence[Sketch] = (),
     leaving: Collection[str] = (),
     named: Collection[str] = (),
+    sketcher: Sketcher = sketch_of,
 ) -> dict[str, Json]:
     """The story fields of each arriving article, and of each stored one that must change.
 
@@ -40,7 +41,7 @@ def place(
     """
     departures = store.engine.get(index, sorted(leaving), ["story"])
     former = {article_id: document["story"] for article_id, document in departures.items()}
-    near = Neighbourhood(store, index, outdated=former)
+    near = Neighbourhood(store, index, former, sketcher)
     near.grow(arriving, set(former.values()), named)
 
     while True:

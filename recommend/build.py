@@ -37,7 +37,7 @@ def build_neighbours(
     work_dir: Path | None = None,
 ) -> BuildSummary:
     """Readers see the old neighbours until the new are whole, and a failure leaves the old."""
-    with Lease(store, "neighbours").hold(patience=15):
+    with Lease(store, "neighbours").wait_and_hold():
         arrival = _last_arrival(store)
         acts = stored_acts(store, {"range": {"arrival": {"lte": arrival}}})
         return build_from(acts, arrival, store, settings, runner or DuckDbRunner(), work_dir)

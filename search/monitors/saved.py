@@ -1,17 +1,15 @@
 """Monitors (监测方案): saved searches that remember how far they have been read."""
 
 import secrets
+from collections.abc import Callable
 from datetime import datetime, timedelta
-from typing import Literal
-from urllib.parse import quote
+from typing import Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import Field, model_validator
 
 from corpus.errors import NotFound, OverLimit
-from engine.connection import Json
-from engine.errors import EngineRejected
-from engine.gateway import delete_action, put_action
 from engine.lease import Lease
+from engine.records import Record, Records
 from search.analysis.timeline import Period, timeline
 from search.monitors.plans import Plan
 from search.paging.counting import count
@@ -23,12 +21,25 @@ MAX_MONITORS = 1_000
 TREND_DAYS = 14
 
 
-class Monitor(BaseModel):
-    id: str
+Mark = Literal["seen", "reported", "delivered"]
+
+
+class Monitor(Record):
+    KIND = "monitors"
+
     plan: Plan
     created_at: datetime
     seen: int = Field(description="The mark of the last look: a search's `new_after`.")
-    reported: int = Field(description="The mark up to which `tingchao monitor check` reported.")
+    reported: int = Field(description="The mark up to which `tingchao monitor check` printed.")
+    delivered: int = Field(default=0, description="The mark up to which alerts were delivered.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_format_1(cls, fields: Any) -> Any:
+        """It had one mark for printing and for delivery."""
+        if isinstance(fields, dict) and "reported" in fields:
+            return {"delivered": fields["reported"]} | fields
+        return fields
 
 
 class MonitorStatus(Monitor):
@@ -41,51 +52,47 @@ class MonitorStatus(Monitor):
 def create_monitor(service: Service, plan: Plan) -> Monitor:
     """Start watching. What the index holds already is not new."""
     plan.check()
-    engine, index = service.store.engine, service.store.index("monitors")
-    if engine.count(index) >= MAX_MONITORS:
+    if _monitors(service).count() >= MAX_MONITORS:
         raise OverLimit(f"The limit of {MAX_MONITORS:,} monitors is reached. Delete one first.")
     mark = max(1, Lease(service.store, "write").last_finished())
     now = datetime.now(service.zone).replace(microsecond=0)
-    monitor = Monitor(id=secrets.token_hex(6), plan=plan, created_at=now, seen=mark, reported=mark)
-    engine.bulk([put_action(index, monitor.id, monitor.model_dump(mode="json"))])
-    engine.refresh(index)
+    monitor = Monitor(
+        id=secrets.token_hex(6), plan=plan, created_at=now, seen=mark, reported=mark, delivered=mark
+    )
+    _monitors(service).put(monitor)
     return monitor
 
 
 def list_monitors(service: Service) -> list[Monitor]:
-    body = {"size": MAX_MONITORS, "sort": ["created_at", "id"]}
-    hits = service.store.engine.search(service.store.index("monitors"), body)["hits"]["hits"]
-    return [Monitor.model_validate(hit["_source"]) for hit in hits]
+    return _monitors(service).page(["created_at", "id"], MAX_MONITORS)
 
 
 def find_monitor(service: Service, monitor_id: str) -> Monitor:
-    found = service.store.engine.get(service.store.index("monitors"), [monitor_id])
-    if not found:
+    if (monitor := _monitors(service).get(monitor_id)) is None:
         raise _no_such(monitor_id)
-    return Monitor.model_validate(found[monitor_id])
+    return monitor
 
 
 def change_plan(service: Service, monitor_id: str, plan: Plan) -> Monitor:
     plan.check()
-    return _update(service, find_monitor(service, monitor_id), {"plan": plan.model_dump()})
+    return _update(service, monitor_id, lambda monitor: monitor.model_copy(update={"plan": plan}))
 
 
 def advance_mark(
-    service: Service, monitor_id: str, which: Literal["seen", "reported"], mark: int | None = None
+    service: Service, monitor_id: str, which: Mark, mark: int | None = None
 ) -> Monitor:
     """Note that stories up to the mark, or up to now, are dealt with. A mark never goes back."""
-    monitor = find_monitor(service, monitor_id)
     latest = Lease(service.store, "write").last_finished()
     reached = latest if mark is None else min(mark, latest)
-    if reached <= getattr(monitor, which):
-        return monitor
-    return _update(service, monitor, {which: reached})
+
+    def advanced(monitor: Monitor) -> Monitor:
+        return monitor.model_copy(update={which: max(reached, getattr(monitor, which))})
+
+    return _update(service, monitor_id, advanced)
 
 
 def delete_monitor(service: Service, monitor_id: str) -> None:
-    engine, index = service.store.engine, service.store.index("monitors")
-    engine.bulk([delete_action(index, find_monitor(service, monitor_id).id)])
-    engine.refresh(index)
+    _monitors(service).remove(find_monitor(service, monitor_id).id)
 
 
 def status_of(service: Service, monitor: Monitor) -> MonitorStatus:
@@ -104,15 +111,14 @@ def status_of(service: Service, monitor: Monitor) -> MonitorStatus:
     return on_latest(service, monitor.plan.search(new_after=monitor.seen), read)
 
 
-def _update(service: Service, monitor: Monitor, fields: Json) -> Monitor:
-    # Partial, so that a look, a report and an edit at the same time do not undo each other.
-    path = f"/{service.store.index('monitors')}/_update/{quote(monitor.id)}"
-    params = {"refresh": "true", "retry_on_conflict": 5}
-    try:
-        service.store.engine.request("POST", path, {"doc": fields}, params=params)
-    except EngineRejected as error:
-        raise _no_such(monitor.id) if error.status == 404 else error from None
-    return Monitor.model_validate(dict(monitor) | fields)
+def _monitors(service: Service) -> Records[Monitor]:
+    return Records(service.store, Monitor)
+
+
+def _update(service: Service, monitor_id: str, change: Callable[[Monitor], Monitor]) -> Monitor:
+    if (monitor := _monitors(service).update(monitor_id, change)) is None:
+        raise _no_such(monitor_id)
+    return monitor
 
 
 def _no_such(monitor_id: str) -> NotFound:

@@ -1,0 +1,103 @@
+"""Small typed documents, such as monitors and decisions, with an index for each kind."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Generic, TypeVar
+
+from pydantic import BaseModel
+
+from engine.connection import Json
+from engine.documents import SharedDocument
+from engine.gateway import delete_action, put_action
+from engine.store import Store
+
+_TERMS_AT_ONCE = 36_000
+
+
+class Record(BaseModel):
+    """A field that is added later needs a default, for the records that were stored without it."""
+
+    KIND: ClassVar[str]
+    """The name of its file in `es_mappings`."""
+
+    id: str
+
+
+R = TypeVar("R", bound=Record)
+
+
+@dataclass(frozen=True)
+class Records(Generic[R]):
+    """The records of one kind. A change is durable and can be found on return."""
+
+    store: Store
+    model: type[R]
+
+    def get(self, record_id: str) -> R | None:
+        return self.get_all([record_id] if record_id else []).get(record_id)
+
+    def get_all(self, ids: Sequence[str]) -> dict[str, R]:
+        documents = self.store.engine.get(self._index, ids)
+        return {id_: self._record(id_, document) for id_, document in documents.items()}
+
+    def find(self, query: Json | None = None, sort: Sequence[str | Json] = ()) -> Iterator[R]:
+        """Every match, however many."""
+        body = {"query": query or {"match_all": {}}, "sort": [*sort, "_doc"]}
+        return map(self._found, self.store.engine.scan(self._index, body))
+
+    def page(
+        self, sort: Sequence[str | Json], size: int, skip: int = 0, query: Json | None = None
+    ) -> list[R]:
+        body = {"query": query or {"match_all": {}}, "sort": sort, "size": size, "from": skip}
+        return [*map(self._found, self.store.engine.search(self._index, body)["hits"]["hits"])]
+
+    def holding(self, field: str, terms: Collection[str]) -> list[R]:
+        """The records that have any of the terms in this field, each once."""
+        listed = sorted(terms)
+        found = {
+            record.id: record
+            for start in range(0, len(listed), _TERMS_AT_ONCE)
+            for record in self.find({"terms": {field: listed[start : start + _TERMS_AT_ONCE]}})
+        }
+        return list(found.values())
+
+    def count(self, query: Json | None = None) -> int:
+        return self.store.engine.count(self._index, query)
+
+    def put(self, *records: R) -> None:
+        """For new records, and for those that only the holder of a lease writes."""
+        index = self._index
+        self._apply(put_action(index, each.id, each.model_dump(mode="json")) for each in records)
+
+    def update(self, record_id: str, change: Callable[[R], R], absent: R | None = None) -> R | None:
+        """Store `change(record)` and return it. It runs again if another process got in.
+
+        Where there is no such record, `absent` stands in for it, or else nothing is stored.
+        """
+
+        def changed(document: Json) -> Json:
+            record = self._record(record_id, document) if document else absent
+            return change(record).model_dump(mode="json") if record else {}
+
+        if not record_id:
+            return None
+        document = SharedDocument(self.store, self.model.KIND, record_id).update(changed)
+        self.store.engine.refresh(self._index)
+        return self._record(record_id, document) if document else None
+
+    def remove(self, *ids: str) -> None:
+        self._apply(delete_action(self._index, record_id) for record_id in ids)
+
+    @property
+    def _index(self) -> str:
+        return self.store.index(self.model.KIND)
+
+    def _apply(self, actions: Iterable[bytes]) -> None:
+        self.store.engine.bulk(actions)
+        self.store.engine.refresh(self._index)
+
+    def _found(self, hit: Json) -> R:
+        return self._record(hit["_id"], hit["_source"])
+
+    def _record(self, record_id: str, document: Json) -> R:
+        return self.model.model_validate(document | {"id": record_id})

@@ -1,0 +1,135 @@
+"""Changing one version of the index of articles: placing them in stories, and storing them."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from corpus.article import Article
+from corpus.document import ARTICLE_FIELDS
+from corpus.format1 import format1_sketch_of
+from corpus.sketch import Sketch, sketch_of
+from corpus.words import Segmenter, segmenter_for
+from engine.connection import Json
+from engine.dictionary import user_words
+from engine.fencing import delete_in_turn, put_in_turn
+from engine.store import IndexVersion, Store
+from indexer import stories
+from indexer.prepared import Prepared, prepare
+
+Outcome = Literal["new", "updated", "unchanged"]
+
+
+@dataclass(frozen=True)
+class IndexWriter:
+    """Changes one version of the index, which nobody else may be writing."""
+
+    store: Store
+    index: IndexVersion
+    turn: int
+    confirm_sole_writer: Callable[[], None] = lambda: None
+    """Called before each change."""
+
+    @property
+    def segmenter(self) -> Segmenter:
+        return segmenter_for(user_words(self.store, self.index))
+
+    def put(
+        self, batch: Sequence[Prepared], arrived: Mapping[str, int] | None = None
+    ) -> Counter[Outcome]:
+        """`arrived` gives the turn in which an article first came in, if that was elsewhere."""
+        stored = self.stamps_of(batch)
+        self.put_over(stored, batch, arrived)
+        return outcomes_of(batch, stored)
+
+    def stamps_of(self, batch: Sequence[Prepared]) -> dict[str, Json]:
+        """The digest and the arrival of those that are stored already."""
+        ids = list({each.id for each in batch})
+        return self.store.engine.get(self.index.name, ids, ["digest", "arrived"])
+
+    def put_over(
+        self,
+        stored: Mapping[str, Json],
+        batch: Sequence[Prepared],
+        arrived: Mapping[str, int] | None = None,
+    ) -> None:
+        """Like `put`, for a caller that has the stamps."""
+        latest = {each.id: each for each in batch}.values()
+        arriving = [each for each in latest if stored.get(each.id, {}).get("digest") != each.digest]
+        if not arriving:
+            return
+        placements = self._place(arriving, leaving=stored.keys() & {each.id for each in arriving})
+        for each in arriving:
+            first_turn = stored.get(each.id, {}).get("arrived", self.turn)
+            placements[each.id]["arrived"] = (arrived or {}).get(each.id, first_turn)
+        self.commit(placements, arriving)
+
+    def delete(self, ids: Collection[str]) -> None:
+        self.commit(self._place(leaving=ids), deleted=ids)
+
+    def regroup(self, ids: Collection[str], arriving_now: Collection[str] = ()) -> None:
+        """Place stored articles again, and stamp them with this turn.
+
+        Monitors will take those that are `arriving_now` for new.
+        """
+        placements = self._place(named=set(ids))
+        for article_id in placements.keys() & arriving_now:
+            placements[article_id]["arrived"] = self.turn
+        self.commit(placements)
+
+    def commit(
+        self,
+        placements: Mapping[str, Json],
+        arriving: Collection[Prepared] = (),
+        deleted: Collection[str] = (),
+    ) -> None:
+        """Store the placed articles, and refresh so that the next lookup sees them."""
+        engine, index = self.store.engine, self.index.name
+
+        def put(article: Prepared, **kept: int) -> bytes:
+            fields = kept | placements[article.id] | {"turn": self.turn}
+            return put_in_turn(index, article.id, article.finished(fields), self.turn)
+
+        # A partial update would erase the fields left out of `_source`, so an article that only
+        # changes story is prepared again.
+        moved_ids = sorted(placements.keys() - {each.id for each in arriving})
+        moves = {
+            id_: put(prepare(Article.model_validate(each), self.segmenter), arrived=each["arrived"])
+            for id_, each in engine.get(index, moved_ids, (*ARTICLE_FIELDS, "arrived")).items()
+        }
+        deletes = [delete_in_turn(index, article_id, self.turn) for article_id in deleted]
+        self.confirm_sole_writer()
+        # In this order, whatever is left undone can be found again: a follower by the witnesses
+        # that stay with it, and a move by the arrival that is still missing.
+        for witnesses in (False, True):
+            engine.bulk(moves[id_] for id_ in moves if placements[id_]["witness"] == witnesses)
+        engine.parallel_bulk([*map(put, arriving), *deletes])
+        engine.refresh(index)
+
+    def _place(
+        self,
+        arriving: Sequence[Prepared] = (),
+        leaving: Collection[str] = (),
+        named: Collection[str] = (),
+    ) -> dict[str, Json]:
+        sketcher = sketch_of
+        sketches: list[Sketch] = [each.sketch for each in arriving]
+        if self.index.meta["fingerprints"] == 1:
+            sketcher = format1_sketch_of
+            sketches = [sketcher(each.article()) for each in arriving]
+        return stories.place(self.store, self.index.name, sketches, leaving, named, sketcher)
+
+
+def outcomes_of(batch: Sequence[Prepared], stored: Mapping[str, Json]) -> Counter[Outcome]:
+    """What writing the batch over these stamps amounts to. The last article of an id counts."""
+    digests = {article_id: stamps["digest"] for article_id, stamps in stored.items()}
+    final = {each.id: each.digest for each in batch}
+    changing = {id_ for id_, digest in final.items() if digests.get(id_) != digest}
+    outcomes: Counter[Outcome] = Counter()
+    for each in batch:
+        if each.id not in changing or digests.get(each.id) == each.digest:
+            outcomes["unchanged"] += 1
+        else:
+            outcomes["updated" if each.id in digests else "new"] += 1
+            digests[each.id] = each.digest
+    return outcomes
