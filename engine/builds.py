@@ -106,7 +106,7 @@ def drop_leftovers(store: Store) -> dict[str, float]:
     """
     if store.find_live("state") is None:
         return {}
-    if any(due <= time.time() for due in _leftovers(store).read().values()):
+    if _due(store):
         with suppress(LeaseUnavailable), Lease(store, "rebuild").hold(patience=0):
             _drop_due(store)
     return _leftovers(store).read()
@@ -114,12 +114,16 @@ def drop_leftovers(store: Store) -> dict[str, float]:
 
 def _drop_due(store: Store) -> None:
     live = {version.name for version in live_versions(store).values()}
-    now, leftovers = time.time(), _leftovers(store)
-    kept = {checkpoint.target} if (checkpoint := read_checkpoint(store)) else set()
-    dropped = {name for name, due in leftovers.read().items() if due <= now} - live - kept
+    dropped = _due(store) - live
     for name in dropped:
         store.drop(name)
-    leftovers.update(lambda due: {name: due[name] for name in due.keys() - dropped - live})
+    _leftovers(store).update(lambda due: {name: due[name] for name in due.keys() - dropped - live})
+
+
+def _due(store: Store) -> set[str]:
+    due = {name for name, moment in _leftovers(store).read().items() if moment <= time.time()}
+    checkpoint = read_checkpoint(store)
+    return due - {checkpoint.target} if checkpoint else due
 
 
 def _leftovers(store: Store) -> SharedValue:

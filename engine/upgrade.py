@@ -1,8 +1,9 @@
 """How far the rebuild that brings the articles to today's format has come."""
 
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 
-from engine.errors import EngineUnavailable
+from engine.errors import EngineError, EngineUnavailable
 from engine.lease import Lease
 from engine.migrations import is_outdated
 from engine.state import SharedValue
@@ -42,6 +43,24 @@ class UpgradePending(EngineUnavailable):
     def __init__(self, feature: str, upgrade: Upgrade | None) -> None:
         progress = upgrade or "The upgrade has just ended, so search again."
         super().__init__(f"{feature} needs the upgraded index. {progress}")
+        self.upgrade = upgrade
+
+
+class UpgradeWatch:
+    """For a notice on every page. A format never goes back, so it costs nothing once up to date."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._is_over = False
+
+    def pending(self) -> Upgrade | None:
+        """None too while the engine cannot say."""
+        upgrade = None
+        if not self._is_over:
+            with suppress(EngineError):
+                upgrade = pending_upgrade(self._store)
+                self._is_over = upgrade is None
+        return upgrade
 
 
 def pending_upgrade(store: Store) -> Upgrade | None:

@@ -1,10 +1,13 @@
 """What an installation holds, and whether it needs attention."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from engine.builds import drop_leftovers, live_versions
 from engine.dictionary import user_words
-from engine.store import Store, current_meta
+from engine.disk import bytes_of_index
+from engine.jobs import JobStatus, job_statuses
+from engine.store import Store
+from engine.upgrade import Upgrade, pending_upgrade
 from indexer.backup import stored_counts
 from indexer.importer import count_stories
 
@@ -25,6 +28,8 @@ class Status:
     needs_rebuild: bool
     building: list[str]
     retired: list[str]
+    upgrade: Upgrade | None = None
+    jobs: list[JobStatus] = field(default_factory=list)
 
 
 def status_of(store: Store) -> Status:
@@ -35,7 +40,7 @@ def status_of(store: Store) -> Status:
     health, bytes_on_disk = _health_and_size(store, [version.name for version in live.values()])
     counts = stored_counts(store)
     stories, stories_exact = count_stories(store) if articles else (0, True)
-    current = current_meta("articles")
+    upgrade = pending_upgrade(store)
     return Status(
         engine=store.engine.version,
         address=store.engine.address,
@@ -47,10 +52,11 @@ def status_of(store: Store) -> Status:
         other_records=counts,
         dictionary_words=len(user_words(store, articles)) if articles else 0,
         bytes_on_disk=bytes_on_disk,
-        needs_rebuild=articles is not None
-        and any(articles.meta[key] != current[key] for key in ("format", "fingerprints")),
+        needs_rebuild=upgrade is not None,
         building=sorted(name for name, due in leftovers.items() if not due),
         retired=sorted(name for name, due in leftovers.items() if due),
+        upgrade=upgrade,
+        jobs=job_statuses(store),
     )
 
 
@@ -59,5 +65,4 @@ def _health_and_size(store: Store, indexes: list[str]) -> tuple[str, int]:
         return "green", 0
     names = ",".join(indexes)
     health = store.engine.request("GET", f"/_cluster/health/{names}")
-    sizes = store.engine.request("GET", f"/{names}/_stats/store")["_all"]["total"]
-    return health["status"], sizes.get("store", {}).get("size_in_bytes", 0)
+    return health["status"], bytes_of_index(store.engine, names)

@@ -43,6 +43,11 @@ def build_neighbours(
         return build_from(acts, arrival, store, settings, runner or DuckDbRunner(), work_dir)
 
 
+def has_unbuilt_events(store: Store) -> bool:
+    unbuilt = {"range": {"arrival": {"gt": store.live("neighbours").meta["arrival"]}}}
+    return store.engine.count(store.index("events"), unbuilt) > 0
+
+
 def build_from(
     acts: Iterable[Act],
     arrival: int,

@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 from engine.snapshots import SnapshotPool
 from engine.store import Store
+from engine.upgrade import UpgradeWatch
 from recommend.settings import RecommendSettings
 from search.access.tokens import Access
 
@@ -20,3 +21,7 @@ class Service:
     @cached_property
     def snapshots(self) -> SnapshotPool:
         return SnapshotPool(self.store)
+
+    @cached_property
+    def upgrade(self) -> UpgradeWatch:
+        return UpgradeWatch(self.store)

@@ -4,10 +4,12 @@ Command modules import what they need inside each command, so that `--help` answ
 """
 
 import sys
+from logging.config import dictConfig
 
 import typer
 
 from tingchao.commands import demo, engine, index, maintenance, monitor, recommend, search, serve
+from tingchao.logs import log_config
 
 app = typer.Typer(
     help="Search Chinese news and posts, and see each story once.",
@@ -21,6 +23,7 @@ for family in (demo, serve, index, search, monitor, recommend, maintenance, engi
 
 
 def main() -> None:
+    dictConfig(log_config())
     try:
         app()
     except Exception as error:

@@ -1,34 +1,31 @@
 """Running the service under uvicorn, in one process or several."""
 
 import ipaddress
+import logging
 import os
+import signal
 import socket
 import sys
 import tempfile
 from contextlib import ExitStack
+from logging.config import dictConfig
 from typing import TYPE_CHECKING
 
 import uvicorn
 
 from corpus.errors import InputError
+from engine.jobs import Runner
+from engine.node.watch import kept_alive
+from tingchao.logs import SERVICE_FORMAT, log_config
 from tingchao.settings import Settings, revealed
-from tingchao.wiring import open_store
+from tingchao.wiring import embedded_node, open_store
 
 if TYPE_CHECKING:
     from fastapi import FastAPI
 
     from search.service import Service
 
-_LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "loggers": {
-        "tingchao": {"handlers": ["stderr"], "level": "INFO"},
-        "uvicorn": {"handlers": ["stderr"], "level": "WARNING"},
-    },
-}
+_log = logging.getLogger("tingchao.service")
 
 
 def open_service(settings: Settings) -> "Service":
@@ -57,24 +54,32 @@ def run(settings: Settings, host: str, port: int, workers: int) -> None:
             "such as the output of `openssl rand -hex 24`."
         )
     _check_port(host, port)
+    from tingchao.jobs import jobs_of
+
+    # uvicorn passes the signal on once it has shut down, and the jobs are still to be stopped.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     with ExitStack() as stack:
+        if not settings.es_url:
+            stack.enter_context(kept_alive(embedded_node(settings)))
         app: FastAPI | str
         if workers == 1:
             app = create_app(settings)
         else:
-            open_store(settings)  # Start the embedded node here, where its progress shows.
             folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="tingchao-metrics-"))
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
             app = f"{__name__}:create_app"
         shown_host = f"[{host}]" if ":" in host else host
-        print(f"Tingchao is at http://{shown_host}:{port}/ (Ctrl-C stops it).", file=sys.stderr)
+        _log.info("Tingchao is at http://%s:%d/ (Ctrl-C stops it).", shown_host, port)
+        dictConfig(logs := log_config(SERVICE_FORMAT, settings.log_level))
+        service = open_service(settings)
+        stack.enter_context(Runner(service.store, jobs_of(settings, service)))
         uvicorn.run(
             app,
             factory=workers > 1,
             host=host,
             port=port,
             workers=workers,
-            log_config=_LOGGING,
+            log_config=logs,
             access_log=False,
         )
 

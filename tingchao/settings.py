@@ -1,14 +1,17 @@
 """Settings, read from `TINGCHAO_*` environment variables."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
 from platformdirs import user_data_path
-from pydantic import Field, FilePath, SecretStr
+from pydantic import BeforeValidator, Field, FilePath, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from recommend.settings import RecommendSettings
+
+Interval = Annotated[float, Field(ge=0, le=366 * 86_400)]
+LogLevel = Literal["debug", "info", "warning", "error"]
 
 
 class Settings(BaseSettings):
@@ -68,13 +71,29 @@ class Settings(BaseSettings):
     )
 
     webhook_url: SecretStr | None = Field(
-        default=None, description="Where `tingchao monitor check` posts new stories."
+        default=None, description="Where the monitors' new stories are posted."
     )
     webhook_format: Literal["json", "wecom", "dingtalk", "feishu"] = Field(
         default="json", description="The message format that the webhook takes."
     )
     webhook_secret: SecretStr | None = Field(
         default=None, description="The signing secret of a DingTalk or Feishu bot."
+    )
+
+    auto_upgrade: bool = Field(
+        default=True, description="The service rebuilds an index of an earlier release by itself."
+    )
+    alert_interval: Interval = Field(
+        default=60, description="Seconds between the service's checks of monitors. 0: never."
+    )
+    recommend_interval: Interval = Field(
+        default=86_400, description="Seconds between its builds of recommendations. 0: never."
+    )
+    clean_up_interval: Interval = Field(
+        default=300, description="Seconds between its removals of what is left over. 0: never."
+    )
+    log_level: Annotated[LogLevel, BeforeValidator(str.lower)] = Field(
+        default="info", description="The least that the service logs."
     )
 
     recommend: RecommendSettings = RecommendSettings()

@@ -1,9 +1,11 @@
-"""Search results as lines of a terminal."""
+"""Search results and jobs as lines of a terminal."""
 
 import re
+from datetime import tzinfo
 
 from rich.text import Text
 
+from engine.jobs import JobStatus
 from search.paging.highlight import Highlighter, Marked
 from search.paging.results import SearchHit
 
@@ -28,6 +30,15 @@ def hit_lines(hit: SearchHit, highlighter: Highlighter) -> Text:
         Text(printable(" · ".join(filter(None, facts))), "dim"),
     ]
     return Text("\n").join(line for line in lines if line.plain)
+
+
+def job_line(job: JobStatus, zone: tzinfo) -> str:
+    facts = [job.state, f"last run {job.started_at.astimezone(zone):%Y-%m-%d %H:%M:%S}"]
+    if job.finished_at is None and job.total:
+        facts.append(f"{job.done:,} of {job.total:,}")
+    if job.state in ("interrupted", "overdue"):
+        facts.append("waiting for `tingchao serve`")
+    return printable(", ".join(facts) + (f": {job.error}" if job.error else ""))
 
 
 def _styled(marked: Marked, style: str) -> Text:

@@ -1,10 +1,15 @@
 """From settings to working objects."""
 
+from typing import TYPE_CHECKING
+
 from engine.connection import Endpoint
 from engine.gateway import Engine
 from engine.node import Node
 from engine.store import Store
 from tingchao.settings import Settings, revealed
+
+if TYPE_CHECKING:
+    from search.monitors.webhook import Webhook
 
 
 def open_store(settings: Settings) -> Store:
@@ -23,3 +28,10 @@ def open_store(settings: Settings) -> Store:
 
 def embedded_node(settings: Settings) -> Node:
     return Node(settings.home.expanduser(), settings.node_port, settings.node_heap)
+
+
+def webhook_of(settings: Settings) -> "Webhook | None":
+    from search.monitors.webhook import Webhook
+
+    url, secret = revealed(settings.webhook_url), revealed(settings.webhook_secret)
+    return Webhook(url, settings.webhook_format, secret) if url else None

@@ -57,6 +57,10 @@ class Node:
         """None unless the node is running and has finished starting."""
         return self._record().get("url") if self.process() else None
 
+    def has_died(self) -> bool:
+        """It was serving, and ended without being stopped."""
+        return self.process() is None and bool(self._record().get("url"))
+
     def start(self) -> str:
         """Install and start the node if need be, and return its URL once it serves."""
         if url := self.url():

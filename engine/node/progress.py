@@ -1,6 +1,6 @@
-"""What the node is busy with, on standard error so that a command's output stays clean."""
+"""Telling what the node is busy with."""
 
-import sys
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 
 
 def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    logging.getLogger("tingchao.node").info("%s", message)
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from starlette.exceptions import HTTPException
 
 from search.service import Service
 from search.web import metrics
-from search.web.api import articles, health, imports, monitors, recommend, search, stories
+from search.web.api import articles, health, imports, monitors, recommend, search, status, stories
 from search.web.guard import Guard, too_large
 from search.web.pages import add_pages, error_page
 from search.web.problems import STATUS_OF, Problem, problem_of
@@ -30,6 +30,7 @@ def create_app(service: Service) -> FastAPI:
     # An id may hold slashes, so the routes that end in one come after those below an article.
     for routes in (search, stories, recommend, articles, monitors, imports, health, metrics):
         app.include_router(routes.router)
+    app.include_router(status.router)
     add_pages(app)
     for kind in (*STATUS_OF, HTTPException):
         app.add_exception_handler(kind, _answer_error)

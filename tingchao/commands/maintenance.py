@@ -14,17 +14,19 @@ app = typer.Typer()
 def status(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
-    """Show the engine, what is stored in it, and whether a rebuild is due."""
-    import orjson
+    """Show the engine, what is stored in it, an upgrade's progress and each job's last run."""
+    from pydantic import TypeAdapter
     from rich.filesize import decimal
 
-    from indexer.status import status_of
+    from indexer.status import Status, status_of
     from tingchao.settings import Settings
+    from tingchao.terminal import job_line
     from tingchao.wiring import open_store
 
-    found = status_of(open_store(Settings()))
+    settings = Settings()
+    found = status_of(open_store(settings))
     if as_json:
-        typer.echo(orjson.dumps(found))
+        typer.echo(TypeAdapter(Status).dump_json(found))
         return
     rows = {
         "Engine": f"{found.engine} at {found.address}",
@@ -41,8 +43,10 @@ def status(
     for label, value in rows.items():
         if value:
             typer.echo(f"{label:<14}{value}")
-    if found.needs_rebuild:
-        typer.echo("The articles were indexed by another release. Run `tingchao rebuild`.")
+    for job in found.jobs:
+        typer.echo(f"{'Job ' + job.id:<14}{job_line(job, settings.time_zone)}")
+    if found.upgrade:
+        typer.echo(found.upgrade)
 
 
 @app.command()
@@ -104,7 +108,7 @@ def restore(
     ] = False,
 ) -> None:
     """Load a backup, from this engine or another."""
-    from indexer.backup import Backup, described
+    from indexer.backup import Backup, described, stored_counts
     from tingchao.settings import Settings
     from tingchao.wiring import open_store
 
@@ -113,6 +117,8 @@ def restore(
     with _progress("Restoring", saved.counts.total()) as advance:
         saved.restore(store, advance, replace=replace)
     typer.echo(f"Restored from {file} ({described(saved.counts)}).")
+    if kept := {kind: n for kind, n in stored_counts(store).items() if kind in saved.later_kinds}:
+        typer.echo(f"The backup predates these records, so they were kept ({described(kept)}).")
     if saved.counts["events"] or replace:
         typer.echo("For recommendations, run `tingchao recommend build` and restart the service.")
 

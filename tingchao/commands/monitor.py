@@ -48,22 +48,21 @@ def remove(monitor_id: Annotated[str, typer.Argument(help="From `monitor list`."
 def check() -> None:
     """Print the stories that are new since the last check, and post them to the webhook, if set.
 
-    Prints nothing when nothing is new, which suits cron.
+    Prints nothing when nothing is new, which suits cron. A running service posts to the webhook by
+    itself, and no story is posted by both.
     """
     from rich.console import Console
 
     from search.monitors.alerts import check_monitors
-    from search.monitors.webhook import Webhook
     from search.paging.highlight import Highlighter
     from tingchao.server import open_service
-    from tingchao.settings import Settings, revealed
+    from tingchao.settings import Settings
     from tingchao.terminal import hit_lines, printable
+    from tingchao.wiring import webhook_of
 
     settings = Settings()
-    url, secret = revealed(settings.webhook_url), revealed(settings.webhook_secret)
-    webhook = Webhook(url, settings.webhook_format, secret) if url else None
     console, failed = Console(soft_wrap=True), False
-    for report in check_monitors(open_service(settings), webhook):
+    for report in check_monitors(open_service(settings), webhook_of(settings)):
         name = printable(report.monitor.plan.name)
         if report.stories:
             print(f"== {name}: {len(report.stories):,} new", end="\n\n")

@@ -88,7 +88,7 @@ def build(
         ),
     ] = None,
 ) -> None:
-    """Work out each story's neighbours from all events, and publish them. Run it nightly."""
+    """Work out and publish each story's neighbours from all events. The service does so daily."""
     from recommend.build import build_neighbours
     from recommend.runners import DuckDbRunner, SparkRunner
     from tingchao.settings import Settings

@@ -3,7 +3,17 @@
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
-from search.web.pages import article, imports, monitors, reading, reference, results, signin, story
+from search.web.pages import (
+    article,
+    imports,
+    monitors,
+    reading,
+    reference,
+    results,
+    signin,
+    status,
+    story,
+)
 from search.web.pages.errors import error_page
 from search.web.pages.rendering import STATIC
 
@@ -12,6 +22,6 @@ __all__ = ["add_pages", "error_page"]
 
 def add_pages(app: FastAPI) -> None:
     """Add the pages and their static files to the service."""
-    for pages in (monitors, results, story, article, reading, imports, signin, reference):
+    for pages in (monitors, results, story, article, reading, imports, signin, reference, status):
         app.include_router(pages.router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=STATIC))

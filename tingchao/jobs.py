@@ -1,0 +1,80 @@
+"""The jobs that `tingchao serve` runs."""
+
+import logging
+import time
+from functools import partial
+
+from engine.builds import drop_leftovers
+from engine.jobs import Job, JobFailed, Progress
+from engine.store import Store
+from engine.upgrade import pending_upgrade
+from indexer.deletions import forget_deletions
+from indexer.rebuild import rebuild
+from indexer.writer import mend_late_writes
+from search.monitors.alerts import deliver_alerts
+from search.monitors.webhook import Webhook
+from search.service import Service
+from tingchao.settings import Settings
+from tingchao.wiring import webhook_of
+
+_UPGRADE_INTERVAL = 60.0
+_TRACES_KEPT_SECONDS = 24 * 3600
+_FAILURES_NAMED = 5
+
+_log = logging.getLogger("tingchao.jobs")
+
+
+def jobs_of(settings: Settings, service: Service) -> list[Job]:
+    """An interval of 0 turns a job off."""
+    store = service.store
+    jobs = [
+        Job("upgrade", _UPGRADE_INTERVAL if settings.auto_upgrade else 0, partial(upgrade, store)),
+        Job("alerts", settings.alert_interval, partial(alert, service, webhook_of(settings))),
+        Job("recommend", settings.recommend_interval, partial(build_recommendations, service)),
+        Job("clean-up", settings.clean_up_interval, partial(clean_up, store)),
+    ]
+    return [job for job in jobs if job.interval]
+
+
+def upgrade(store: Store, progress: Progress) -> None:
+    while (pending := pending_upgrade(store)) and pending.running:  # By hand, or just killed.
+        progress(0, 0)
+        time.sleep(1)
+    if pending is None:
+        return
+    done, total = 0, store.engine.count(store.index("articles"))
+
+    def advance(articles: int) -> None:
+        nonlocal done
+        done += articles
+        progress(min(done, total), total)
+
+    _log.info("Upgrading the index of %s articles. Searches and writes go on.", f"{total:,}")
+    rebuild(store, on_progress=advance, only_if_outdated=True)
+    _log.info("The upgrade is done.")
+
+
+def alert(service: Service, webhook: Webhook | None, progress: Progress) -> None:
+    failures = []
+    for done, report in enumerate(deliver_alerts(service, webhook), 1):
+        if report.failure:
+            failures.append(f"{report.monitor.plan.name}: {report.failure}")
+        progress(done, 0)
+    if failures:
+        unnamed = len(failures) - _FAILURES_NAMED
+        more = [f"and {unnamed:,} more"] if unnamed > 0 else []
+        raise JobFailed("; ".join(failures[:_FAILURES_NAMED] + more))
+
+
+def build_recommendations(service: Service, _: Progress) -> None:
+    from recommend.build import build_neighbours, has_unbuilt_events  # Loads DuckDB.
+
+    if has_unbuilt_events(service.store):
+        build_neighbours(service.store, service.recommend)
+
+
+def clean_up(store: Store, _: Progress) -> None:
+    mend_late_writes(store)
+    # A build that is still to be swapped in needs every trace since it began.
+    if all(drop_leftovers(store).values()):
+        forget_deletions(store, until=round((time.time() - _TRACES_KEPT_SECONDS) * 1000))
