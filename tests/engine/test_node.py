@@ -14,6 +14,7 @@ from fastapi.testclient import TestClient
 from engine.backoff import backoff
 from engine.errors import EngineError
 from engine.node import Distribution, Node, account, distribution, launch
+from engine.node.watch import kept_alive
 from search.service import Service
 from search.web.app import create_app
 from tests.nodes import temporary_node
@@ -69,13 +70,14 @@ def test_two_commands_start_one_node_whose_acknowledged_writes_survive_a_kill(se
 
     with TestClient(create_app(Service(open_store(settings))), "http://localhost") as client:
         client.post("/api/articles", json=[{"id": "a", "title": "云溪停水"}]).raise_for_status()
-        process.kill()
-        assert any(not node.process() for _ in backoff(10))
-    with TestClient(create_app(Service(open_store(settings))), "http://localhost") as client:
+        with kept_alive(node):
+            process.kill()
+            assert any(node.url() and node.process() != process for _ in backoff(120, longest=0.5))
         assert [hit["id"] for hit in client.get("/api/search?q=停水").json()["hits"]] == ["a"]
 
     assert "has stopped" in output_of(engine_command("stop"))
     assert "not running" in output_of(engine_command("status"))
+    assert not node.has_died()
 
 
 def test_status_and_stop_leave_no_trace_where_there_is_no_node(settings):

@@ -2,7 +2,9 @@
 
 import pytest
 
+from corpus.errors import NotFound
 from engine import snapshots
+from engine.errors import EngineUnavailable
 from indexer.writer import delete_article, write_articles
 from search.paging.results import search_page
 from search.query.criteria import Search
@@ -62,3 +64,31 @@ def test_an_expired_cursor_says_so_and_can_be_resumed(store, client):
     assert "expired" in expired.json()["detail"]
     resumed = client.get("/api/search", params=asked | {"cursor": cursor, "resume": True}).json()
     assert ([hit["id"] for hit in resumed["hits"]], resumed["resumed"]) == (["2-0", "3-0"], True)
+
+
+def test_writes_that_change_nothing_open_no_snapshot(store):
+    service = Service(store)
+    for _ in range(3):
+        write_articles(store, story("a"))
+        with pytest.raises(NotFound):
+            delete_article(store, "none")
+        search_page(service, Search(), 1)
+    assert open_snapshots(store) == 1
+
+
+def test_a_first_page_survives_losing_its_snapshot_twice_and_never_says_expired(store):
+    write_articles(store, story("a"))
+
+    def read_losing(times):
+        losses = iter(range(times))
+
+        def read(snapshot):
+            if next(losses, None) is not None:
+                store.engine.close_snapshot(snapshot._entry.engine_id)
+            return len(snapshot.search({})["hits"]["hits"])
+
+        return Service(store).snapshots.read_latest(read)
+
+    assert read_losing(2) == 1
+    with pytest.raises(EngineUnavailable):
+        read_losing(99)

@@ -1,4 +1,9 @@
 import gzip
+import os
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from typer.testing import CliRunner
@@ -6,17 +11,19 @@ from typer.testing import CliRunner
 from corpus.article import Article
 from corpus.errors import InputError, NotFound
 from engine.dictionary import user_words
-from engine.errors import IncompatibleData
+from engine.errors import EngineError, IncompatibleData
 from indexer.backup import Backup, back_up, stored_counts, stored_kinds
 from indexer.decisions import merge_stories, split_article
 from indexer.rebuild import rebuild
 from indexer.writer import write_articles
+from recommend.build import build_neighbours
 from recommend.events import Event, record_events
 from recommend.experiments import record_impression
-from recommend.settings import Experiment
+from recommend.settings import Experiment, RecommendSettings
 from search.monitors import saved
 from search.monitors.plans import Plan
 from search.service import Service
+from tests.fault_proxy import DROP, FaultProxy
 from tests.searching import NOON, ids_of, story
 from tests.stored import articles_in, documents_in, indexes_of, stories_in
 from tingchao.cli import app
@@ -156,3 +163,48 @@ def test_a_good_backup_is_never_lost_to_a_later_one(original, store, tingchao, t
     with pytest.raises(KeyboardInterrupt):
         back_up(original, saved, interrupt)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["good"]
+
+
+def test_a_restore_that_dies_at_its_swap_leaves_all_of_the_new_data(
+    original, backup_file, store, engine_url
+):
+    write_articles(store, story("mine"))
+    with FaultProxy(engine_url) as proxy:
+        proxy.intercept = lambda r: proxy.forward(r) and DROP if r.path == "/_aliases" else None
+        with pytest.raises(EngineError):
+            Backup(backup_file).restore(proxy.store(store), replace=True)
+    assert contents_of(store) == contents_of(original)
+
+
+def test_a_build_of_recommendations_waits_for_a_restore(original, backup_file, store):
+    store.live("neighbours")
+    builds = []
+    with ThreadPoolExecutor(1) as pool:
+
+        def meanwhile(_):
+            if not builds:
+                builds.append(pool.submit(build_neighbours, store, RecommendSettings()))
+                time.sleep(2)
+
+        Backup(backup_file).restore(store, meanwhile)
+    assert builds[0].result().events == 1
+    assert contents_of(store) == contents_of(original)
+
+
+def test_the_next_backup_removes_a_killed_ones_draft_but_not_a_running_ones(
+    original, engine_url, tmp_path
+):
+    script = """if True:
+        import os, pathlib, signal, sys
+        from indexer.backup import back_up
+        from tingchao.wiring import Settings, open_store
+        die = lambda _: os.kill(os.getpid(), signal.SIGKILL)
+        back_up(open_store(Settings()), pathlib.Path(sys.argv[1]), die)
+    """
+    environment = os.environ | {"TINGCHAO_ES_URL": engine_url, "TINGCHAO_INDEX": original.prefix}
+    subprocess.run([sys.executable, "-c", script, tmp_path / "killed"], env=environment)
+    assert len(list(tmp_path.iterdir())) == 1
+
+    inner = tmp_path / "inner"
+    back_up(original, tmp_path / "outer", lambda _: inner.exists() or back_up(original, inner))
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["inner", "outer"]

@@ -12,6 +12,7 @@ from engine import builds
 from engine.dictionary import user_words
 from engine.errors import EngineError, IncompatibleData
 from engine.lease import LeaseUnavailable
+from engine.state import SharedValue
 from indexer import rebuild as rebuilding
 from indexer.decisions import merge_stories, split_article
 from indexer.dictionary_file import MAX_BYTES, read_dictionary
@@ -121,6 +122,26 @@ def test_a_killed_build_is_dropped_later_and_strangers_are_not(store, engine_url
     rebuild(store)
     assert store.versions("articles") == [old, stranger, store.live("articles").name]
     assert stories_in(store) == STORIES
+
+
+def test_a_build_that_dies_as_its_index_appears_is_dropped_later(store, engine_url):
+    with FaultProxy(engine_url) as proxy:
+
+        def die_after_creating(request):
+            if request.method == "PUT" and request.path.endswith("-articles-000001"):
+                proxy.forward(request)
+                proxy.intercept = lambda _: DROP
+                return DROP
+            return None
+
+        proxy.intercept = die_after_creating
+        with pytest.raises(EngineError):
+            rebuild(proxy.store(store))
+    assert len(store.versions("articles")) == 2
+    SharedValue(store, "rebuild-lease").update(lambda lease: lease | {"expires": 0})
+
+    assert status_of(store).building == []
+    assert store.versions("articles") == [store.live("articles").name]
 
 
 def test_one_rebuild_runs_at_a_time(store, monkeypatch):

@@ -4,13 +4,19 @@ import base64
 import hmac
 import json
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
+from engine.jobs import JobFailed
 from indexer.writer import write_articles
+from search.monitors import alerts, saved
+from search.monitors.webhook import Webhook
+from search.service import Service
 from tests.searching import story
+from tingchao.jobs import alert
 
 
 @pytest.fixture
@@ -53,6 +59,41 @@ def test_new_stories_are_printed_and_posted_once(check, hook):
     assert check().stdout == ""
     ((_, message),) = hook.received
     assert (message["monitor"]["name"], message["stories"][0]["copies"]) == ("供水", 2)
+
+
+def test_printing_does_not_use_up_the_alert_nor_the_alert_the_printing(
+    check, tingchao, hook, store
+):
+    service = Service(store)
+    alert(service, None, lambda *_: None)
+    assert "供水: 1 new" in tingchao("monitor", "check").stdout
+    write_articles(store, story("b"))
+    alert(service, Webhook(hook.url), lambda *_: None)
+    assert "供水: 1 new" in check().stdout
+    assert [message["new_stories"] for _, message in hook.received] == [2]
+
+
+def test_cron_and_services_at_once_deliver_each_story_once(check, hook, store):
+    def deliver(_):
+        return list(alerts.check_monitors(Service(store), Webhook(hook.url)))
+
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(deliver, range(3)))
+    assert len(hook.received) == 1
+
+
+def test_one_failing_monitor_stops_no_other(check, tingchao, hook, store):
+    service = Service(store)
+    tingchao("monitor", "add", "交通", "大桥")
+    write_articles(store, story("b", words="大桥"))
+    for broken in saved.list_monitors(service):
+        with_fault = broken.plan.model_copy(update={"q": "(云溪"})
+        saved._monitors(service).put(broken.model_copy(update={"plan": with_fault}))
+        hook.received.clear()
+        with pytest.raises(JobFailed, match=broken.plan.name):
+            alert(service, Webhook(hook.url), lambda *_: None)
+        assert [message["monitor"]["id"] != broken.id for _, message in hook.received] == [True]
+        saved._monitors(service).put(broken)
 
 
 @pytest.mark.parametrize(

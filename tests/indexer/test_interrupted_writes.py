@@ -1,0 +1,109 @@
+"""A writer that stalls or fails leaves the stories of a clean run, and nothing newer is lost."""
+
+import json
+import time
+
+import pytest
+
+from corpus.article import Article
+from engine.errors import EngineError
+from engine.lease import Lease
+from engine.state import SharedValue
+from indexer.writer import delete_article, mend_late_writes, write_articles
+from search.service import Service
+from tests.fault_proxy import DROP, FaultProxy, Request, Response
+from tests.searching import ids_of, story
+from tests.stored import articles_in, stories_in
+
+
+@pytest.fixture
+def proxy(store, engine_url):
+    write_articles(store, story("first"))
+    with FaultProxy(engine_url) as proxy:
+        yield proxy
+
+
+def stall_in_first_bulk(proxy, store, meanwhile):
+    """The lease expires, and `meanwhile` runs, before the bulk reaches the engine."""
+    stalled = []
+
+    def intercept(request):
+        if request.path == "/_bulk" and not stalled:
+            stalled.append(request)
+            lease = SharedValue(store, "write-lease")
+            lease.update(lambda value: value | {"holder": "stalled", "expires": 0})
+            meanwhile()
+
+    proxy.intercept = intercept
+
+
+def test_a_stalled_writer_joins_its_articles_to_the_copies_that_overtook_it(store, proxy):
+    pairs = [story(seed, 2) for seed in range(5)]
+    marks = []
+
+    def overtake():
+        write_articles(store, [later for _, later in pairs])
+        marks.append(Lease(store, "write").last_finished())
+
+    stall_in_first_bulk(proxy, store, overtake)
+    outcomes = write_articles(proxy.store(store), [*(first for first, _ in pairs), *story("own")])
+
+    assert outcomes == {"new": 6}
+    assert stories_in(store) == [*([a.id, b.id] for a, b in pairs), ["first-0"], ["own-0"]]
+    # A monitor that was checked during the stall has yet to hear of the late story.
+    assert ids_of(Service(store), new_after=marks[0]) == {"own-0"}
+
+
+def test_a_late_bulk_overwrites_nothing_newer_and_the_rest_is_written(store, proxy):
+    newer = Article(id="edited-0", title="后来改写的标题")
+
+    def overtake():
+        write_articles(store, [newer, *story("deleted")])
+        delete_article(store, "deleted-0")
+
+    stall_in_first_bulk(proxy, store, overtake)
+    write_articles(proxy.store(store), [*story("edited"), *story("deleted"), *story("rest")])
+
+    stored = articles_in(store)
+    assert sorted(stored) == ["edited-0", "first-0", "rest-0"]
+    assert stored["edited-0"][0] == newer
+
+
+def test_a_late_bulk_whose_sender_is_gone_is_mended_by_the_clean_up(store, proxy):
+    (original, copy), held = story("a", 2), []
+    proxy.intercept = lambda r: held.append(r) or DROP if r.path == "/_bulk" else None
+    with pytest.raises(EngineError):
+        write_articles(proxy.store(store), [original, *story("deleted")])
+    write_articles(store, [copy, *story("deleted")])
+    delete_article(store, "deleted-0")
+    # The engine forgets a deleted document's version after a minute.
+    store.engine.request("PUT", f"/{store.index('articles')}/_settings", {"gc_deletes": "0s"})
+    time.sleep(0.5)
+    proxy.forward(held[0])
+    assert stories_in(store) == [["a-0"], ["a-1"], ["deleted-0"], ["first-0"]]
+
+    mend_late_writes(store)
+
+    assert stories_in(store) == [["a-0", "a-1"], ["first-0"]]
+
+
+@pytest.mark.parametrize("landed", [slice(0, 10), slice(32, None), slice(1, None, 2)])
+def test_a_batch_that_fails_part_way_and_is_retried_gives_a_clean_runs_stories(
+    store, proxy, landed
+):
+    flood = story("flood", 40)
+
+    def intercept(request):
+        if request.path != "/_bulk":
+            return None
+        lines = request.body.splitlines(keepends=True)
+        actions = [lines[at] + lines[at + 1] for at in range(0, len(lines), 2)]
+        proxy.forward(Request("POST", request.target, request.headers, b"".join(actions[landed])))
+        return Response(503, json.dumps({"error": "the node went away"}).encode())
+
+    proxy.intercept = intercept
+    with pytest.raises(EngineError):
+        write_articles(proxy.store(store), flood)
+    write_articles(store, flood)
+
+    assert stories_in(store) == [["first-0"], sorted(each.id for each in flood)]
