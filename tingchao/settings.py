@@ -40,6 +40,9 @@ class Settings(BaseSettings):
     node_heap: str = Field(
         default="1g", pattern=r"^[1-9][0-9]*[mg]$", description="The embedded node's Java heap."
     )
+    conda_mirror: SecretStr | None = Field(
+        default=None, description="The URL of a mirror of conda-forge, for the embedded install."
+    )
 
     es_url: SecretStr | None = Field(
         default=None,

@@ -2,7 +2,7 @@
 
 from engine.connection import Endpoint
 from engine.gateway import Engine
-from engine.node import Node
+from engine.node import Distribution, Node
 from engine.store import Store
 from tingchao.settings import Settings, revealed
 
@@ -22,4 +22,5 @@ def open_store(settings: Settings) -> Store:
 
 
 def embedded_node(settings: Settings) -> Node:
-    return Node(settings.home.expanduser(), settings.node_port, settings.node_heap)
+    distribution = Distribution(channel=revealed(settings.conda_mirror) or Distribution.channel)
+    return Node(settings.home.expanduser(), settings.node_port, settings.node_heap, distribution)

@@ -1,8 +1,9 @@
 """OpenSearch and its Java, installed once from conda-forge and shared by every data folder."""
 
 import os
+import re
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from platformdirs import site_cache_path, user_cache_path
@@ -20,6 +21,7 @@ _MODULES = {
     "reindex",
     "transport-netty4",
 }
+_CREDENTIALS = re.compile(r"//[^/\s]*@")
 
 
 def default_cache() -> Path:
@@ -32,6 +34,8 @@ class Distribution:
     opensearch: str = "3.5.0"
     openjdk: str = "25"
     cache: Path | None = None
+    channel: str = field(default="conda-forge", repr=False)
+    """Or the URL of a mirror of it, which may hold a password."""
 
     @property
     def prefix(self) -> Path:
@@ -77,11 +81,14 @@ class Distribution:
                 [f"opensearch=={self.opensearch}", f"openjdk {self.openjdk}.*"],
                 self.prefix,
                 downloads,
+                self.channel,
             )
         except Exception as error:  # rattler's errors have no common base.
+            reason = _CREDENTIALS.sub("//", str(error))
             raise EngineError(
-                f"Could not install the engine from conda-forge: {error}\nCheck the network and "
-                "the free disk space and try again, or set TINGCHAO_ES_URL to use a cluster."
+                f"Could not install the engine from conda-forge: {reason}\nCheck the network and "
+                "the free disk space and try again. TINGCHAO_CONDA_MIRROR names a mirror of the "
+                "channel, HTTPS_PROXY a proxy, and TINGCHAO_ES_URL a cluster to use instead."
             ) from error
         for module in (self.home / "modules").iterdir():
             if module.name not in _MODULES:
@@ -91,7 +98,7 @@ class Distribution:
         shutil.rmtree(downloads)
 
 
-def _fetch(specs: list[str], prefix: Path, downloads: Path) -> None:
+def _fetch(specs: list[str], prefix: Path, downloads: Path, channel: str) -> None:
     # Imported here because every command looks for the node, and few have to install it.
     import asyncio
 
@@ -100,7 +107,7 @@ def _fetch(specs: list[str], prefix: Path, downloads: Path) -> None:
     async def solve_and_install() -> None:
         client = Client.default_client()
         records = await solve(
-            ["conda-forge"],
+            [channel],
             specs,
             gateway=Gateway(downloads / "listings", client=client, show_progress=True),
             virtual_packages=VirtualPackage.detect(),

@@ -127,7 +127,7 @@ def test_an_interrupted_install_is_done_again_and_a_whole_one_is_not(tmp_path, m
     engine = Distribution(cache=tmp_path / "cache")
     faults = [KeyboardInterrupt(), RuntimeError("connection reset"), None]
 
-    def fetch(specs, prefix, downloads):
+    def fetch(specs, prefix, downloads, channel):
         (engine.home / "modules").mkdir(parents=True)  # Fails on the remains of the last try.
         downloads.mkdir(exist_ok=True)
         if fault := faults.pop(0):
