@@ -4,6 +4,7 @@ The client's own API methods work only with Elasticsearch 9. Its transport bring
 connection pool, TLS and fail-over to every engine.
 """
 
+import ssl
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -45,13 +46,9 @@ class Connection:
         nodes = [_node_config(url, endpoint) for url in endpoint.urls]
         self.address = ", ".join(f"{node.scheme}://{node.host}:{node.port}" for node in nodes)
         self._timeout = endpoint.timeout
+        self._retries = len(nodes)
         self._transport = Elasticsearch(
-            nodes,
-            serializers={"application/json": _FastJson()},
-            # One try at each node. Waiting and trying again is the caller's choice.
-            max_retries=len(nodes),
-            retry_on_status=(),
-            meta_header=False,
+            nodes, serializers={"application/json": _FastJson()}, meta_header=False
         ).transport
 
     def request(
@@ -72,11 +69,16 @@ class Connection:
                 body=body,
                 headers={"accept": "application/json", "content-type": media_type},
                 request_timeout=timeout or self._timeout,
+                # Each node that cannot be reached is passed over. After an answer, waiting and
+                # trying again is the caller's choice.
+                max_retries=self._retries,
+                retry_on_status=(),
             )
         except TlsError as error:
             raise EngineError(
-                f"No trusted TLS connection to the engine at {self.address}. Check the scheme of "
-                "TINGCHAO_ES_URL, and set TINGCHAO_ES_CA_FILE to the cluster's CA certificate."
+                f"No trusted TLS connection to the engine at {self.address} ({error.message}). "
+                "Check the scheme and the host of TINGCHAO_ES_URL, and set TINGCHAO_ES_CA_FILE to "
+                "the cluster's CA certificate."
             ) from error
         except ConnectionTimeout as error:
             raise EngineUnavailable(
@@ -106,5 +108,19 @@ def _node_config(url: str, endpoint: Endpoint) -> NodeConfig:
         headers["authorization"] = f"ApiKey {endpoint.api_key}"
     elif endpoint.password:
         headers["authorization"] = basic_auth_to_header((endpoint.user, endpoint.password))
-    ca_file = str(endpoint.ca_file) if endpoint.ca_file and node.scheme == "https" else None
-    return node.replace(headers=headers, ca_certs=ca_file, connections_per_node=64)
+    context = _trusting(endpoint.ca_file) if endpoint.ca_file and node.scheme == "https" else None
+    return node.replace(headers=headers, ssl_context=context, connections_per_node=64)
+
+
+def _trusting(ca_file: Path) -> ssl.SSLContext:
+    context = ssl.create_default_context()
+    # The CA that Elasticsearch generates states no key usage, which Python demands since 3.13.
+    # The chain, the dates and the host name are checked all the same.
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    try:
+        context.load_verify_locations(ca_file)
+    except OSError as error:
+        raise EngineError(
+            f"TINGCHAO_ES_CA_FILE must be a certificate in PEM form, and {ca_file} is not: {error}"
+        ) from error
+    return context

@@ -1,5 +1,6 @@
 """What can go wrong with the engine, named for what the caller can do about it."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -47,6 +48,18 @@ class EngineRejected(EngineError):
         self.kind = kind
 
 
+class RequestTooLarge(EngineRejected):
+    """The engine, or a proxy in front of it, limits the size of a request."""
+
+    def __init__(self, what: str = "A request", advice: str = "Raise that limit.") -> None:
+        super().__init__(
+            f"{what} is over the size that the engine takes in one request (HTTP 413). {advice} "
+            "The limit is http.max_content_length, a proxy's, or on Amazon the instance type's.",
+            413,
+            "",
+        )
+
+
 _DISK_FULL_SIGNS = ("flood-stage", "read-only-allow-delete", "No space left on device")
 _SNAPSHOT_LOST_SIGNS = ("search_context_missing_exception", "No search context found")
 _LOST_SHARD_SIGNS = (
@@ -56,7 +69,11 @@ _LOST_SHARD_SIGNS = (
     "node_closed_exception",
     "illegal_index_shard_state_exception",
 )
+# A point in time or a scroll names a node that has left the cluster.
+_LOST_NODE = re.compile(r"no node found for id|node \[[\w-]+\] is not available")
 _PASSING_STATUSES = (429, 502, 503, 504)
+# Elasticsearch names the missing privilege last, after the user's roles and the indexes.
+_MAX_REASON_CHARS = 1000
 
 
 def error_for(status: int, error: Any) -> EngineError:
@@ -70,21 +87,36 @@ def error_for(status: int, error: Any) -> EngineError:
         )
     if any(sign in whole for sign in _SNAPSHOT_LOST_SIGNS):
         return SnapshotLost()
-    if any(sign in whole for sign in _LOST_SHARD_SIGNS):
+    # With no shard to ask, a search has no shard's failure to give as its cause.
+    shards_missing = status == 503 and kind == "search_phase_execution_exception"
+    if shards_missing or _LOST_NODE.search(whole) or any(s in whole for s in _LOST_SHARD_SIGNS):
         return ShardUnavailable(f"Part of the index is out of reach ({kind}). Try again shortly.")
     if status in _PASSING_STATUSES:
         return EngineUnavailable(f"The engine cannot serve this now ({reason}). Try again shortly.")
-    if status in (401, 403) and kind != "cluster_block_exception":
+    if status == 413:
+        return RequestTooLarge()
+    if status == 401:  # Its reason may repeat what was sent.
         message = (
-            f"The engine refused our credentials (HTTP {status}). Check TINGCHAO_ES_USER and "
-            "TINGCHAO_ES_PASSWORD, or TINGCHAO_ES_API_KEY, and that user's privileges."
+            "The engine refused our credentials (HTTP 401). Check TINGCHAO_ES_USER and "
+            "TINGCHAO_ES_PASSWORD, or TINGCHAO_ES_API_KEY."
         )
         return EngineRejected(message, status, kind)
-    return EngineRejected(f"The engine refused a request (HTTP {status}): {reason}", status, kind)
+    message = f"The engine refused a request (HTTP {status}): {reason}"
+    if status == 403:
+        message = f"{message.rstrip('.;')}. {_advice_when_forbidden(kind)}"
+    return EngineRejected(message, status, kind)
+
+
+def _advice_when_forbidden(kind: str) -> str:
+    if kind.endswith("_block_exception"):
+        return "Free some disk space on its nodes, or lift the block if someone has set it."
+    return "Give the user the privileges that docs/clusters.md lists."
 
 
 def _root_cause(error: Any) -> tuple[str, str]:
     if not isinstance(error, Mapping):
-        return "", str(error)[:300]
+        return "", str(error)[:_MAX_REASON_CHARS]
     cause = (error.get("root_cause") or [error])[0]
-    return cause.get("type", ""), str(cause.get("reason") or cause.get("type"))[:300]
+    # What stands in front of Amazon's engine answers with a message, in either spelling.
+    reason = next(filter(None, map(cause.get, ("reason", "Message", "message", "type"))), cause)
+    return cause.get("type", ""), str(reason)[:_MAX_REASON_CHARS]

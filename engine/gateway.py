@@ -14,12 +14,14 @@ from engine.errors import (
     EngineRejected,
     EngineUnavailable,
     IncompleteResult,
+    RequestTooLarge,
     ShardUnavailable,
     SnapshotLost,
     error_for,
 )
 
 SNAPSHOT_KEEP_ALIVE = "30m"
+# Amazon OpenSearch Service takes 10 MiB on its smaller instances.
 MAX_BULK_BYTES = 8 * 2**20
 _BULK_STREAMS = 2
 _WRITE_TIMEOUT = 300.0
@@ -42,13 +44,30 @@ class Engine(Connection):
     @cached_property
     def version(self) -> str:
         """For example "OpenSearch 3.5.0"."""
-        version = self.request("GET", "/")["version"]
-        product = "OpenSearch" if version.get("distribution") == "opensearch" else "Elasticsearch"
-        return f"{product} {version['number']}"
+        version = self._about["version"]
+        if not self._is_opensearch:
+            return f"Elasticsearch {version['number']}"
+        if "distribution" not in version:
+            return f"OpenSearch in compatibility mode ({version['number']})"
+        return f"OpenSearch {version['number']}"
+
+    @property
+    def bm25_scale(self) -> float:
+        """The factor k1 + 1 in every BM25 score, which OpenSearch 3, on Lucene 10, has dropped."""
+        # Unlike the engine's own version, Lucene's is true in compatibility mode too.
+        if self._is_opensearch and int(self._about["version"]["lucene_version"].split(".")[0]) > 9:
+            return 1.0
+        return 2.2
+
+    @cached_property
+    def _about(self) -> Json:
+        return self.request("GET", "/")
 
     @property
     def _is_opensearch(self) -> bool:
-        return self.version.startswith("OpenSearch")
+        # In compatibility mode it passes for Elasticsearch 7.10.2 in all but the tagline.
+        named = self._about["version"].get("distribution") == "opensearch"
+        return named or "OpenSearch" in self._about.get("tagline", "")
 
     def search(self, index: str, body: Json) -> Json:
         return _complete(self.request("POST", f"/{index}/_search", body, params=_COMPLETE))
@@ -104,10 +123,17 @@ class Engine(Connection):
             list(streams.map(self._apply, chunks))
 
     def _apply(self, actions: list[bytes]) -> None:
-        for _ in backoff(_PATIENCE_WITH_BUSY_ITEMS):
-            if not (actions := self._send(actions)):
-                return
-        raise EngineUnavailable("The engine keeps refusing writes as overloaded.")
+        try:
+            for _ in backoff(_PATIENCE_WITH_BUSY_ITEMS):
+                if not (actions := self._send(actions)):
+                    return
+        except RequestTooLarge:
+            if len(actions) == 1:
+                raise _too_large(actions[0]) from None
+            self._apply(actions[: len(actions) // 2])
+            self._apply(actions[len(actions) // 2 :])
+        else:
+            raise EngineUnavailable("The engine keeps refusing writes as overloaded.")
 
     def _send(self, actions: list[bytes]) -> list[bytes]:
         """Returns the actions that the engine was too busy for."""
@@ -168,6 +194,12 @@ def _complete(answer: Json) -> Json:
     if answer["timed_out"] or answer["_shards"]["failed"]:
         raise IncompleteResult("The engine answered only in part. Try again shortly.")
     return answer
+
+
+def _too_large(action: bytes) -> RequestTooLarge:
+    (target,) = orjson.loads(action.partition(b"\n")[0]).values()
+    what = f"The document {target.get('_id')!r}, of {len(action) / 2**20:.1f} MiB as it is indexed,"
+    return RequestTooLarge(what, "Shorten it, or raise that limit.")
 
 
 def _chunks(actions: Iterable[bytes]) -> Iterator[list[bytes]]:

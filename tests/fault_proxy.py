@@ -12,6 +12,7 @@ up. It may call `proxy.forward(request)` first, to change the answer or lose it 
 
 import json
 import socket
+import ssl
 import threading
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -51,7 +52,9 @@ class Response:
 
 
 class FaultProxy:
-    def __init__(self, engine_url):
+    def __init__(self, engine_url, tls=None):
+        """With a server's SSL context as `tls`, the proxy speaks HTTPS."""
+        self._tls = tls
         self.requests = []
         self.intercept = lambda request: None
         self._engine_address = urlsplit(engine_url).netloc
@@ -71,7 +74,7 @@ class FaultProxy:
 
     @property
     def url(self):
-        return f"http://127.0.0.1:{self._port}"
+        return f"{'https' if self._tls else 'http'}://127.0.0.1:{self._port}"
 
     def store(self, direct, **endpoint):
         """The same indexes as the direct store's, reached through the proxy."""
@@ -81,6 +84,8 @@ class FaultProxy:
     def switch_on(self):
         self._server = _Server(("127.0.0.1", self._port), _Handler)
         self._server.proxy = self
+        if self._tls:
+            self._server.socket = self._tls.wrap_socket(self._server.socket, server_side=True)
         self._port = self._server.server_address[1]
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
 
@@ -111,7 +116,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def handle(self):
         self.server.proxy._connections.add(self.connection)
-        with suppress(ConnectionError):  # Tests cut connections and kill clients on purpose.
+        with suppress(ConnectionError, ssl.SSLError):  # Tests cut connections on purpose.
             super().handle()
         self.server.proxy._connections.discard(self.connection)
 

@@ -5,13 +5,21 @@ from pydantic import BaseModel, Field, ValidationError
 from starlette.exceptions import HTTPException
 
 from corpus.errors import InputError, NotFound, OverLimit
-from engine.errors import DiskFull, EngineError, EngineUnavailable, IncompatibleData, SnapshotLost
+from engine.errors import (
+    DiskFull,
+    EngineError,
+    EngineUnavailable,
+    IncompatibleData,
+    RequestTooLarge,
+    SnapshotLost,
+)
 
 STATUS_OF: dict[type[Exception], int] = {
     InputError: 400,
     NotFound: 404,
     SnapshotLost: 410,
     OverLimit: 413,
+    RequestTooLarge: 413,
     RequestValidationError: 422,
     EngineError: 502,
     EngineUnavailable: 503,

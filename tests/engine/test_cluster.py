@@ -4,13 +4,14 @@ import socket
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 
 import pytest
 from fastapi.testclient import TestClient
 
 from engine.backoff import backoff
 from engine.connection import Endpoint
+from engine.errors import EngineUnavailable
 from engine.gateway import Engine
 from engine.store import Store
 from indexer import batches
@@ -54,8 +55,7 @@ def store(nodes):
         store = Store(engine, "cluster", shards=3, replicas=1)
         stories = [story(name, n, minutes=at // 2) for at, (name, n) in enumerate(COPIES.items())]
         write_articles(store, [article for copies in stories for article in copies])
-        replicated = {"wait_for_status": "green", "wait_for_nodes": 3, "timeout": "120s"}
-        engine.request("GET", "/_cluster/health", params=replicated, timeout=130)
+        wait_for(engine, nodes=3, status="green")
         yield store
 
 
@@ -63,6 +63,15 @@ def store(nodes):
 def client(store):
     with TestClient(create_app(Service(store)), "http://localhost") as client:
         yield client
+
+
+def wait_for(engine, nodes, status):
+    wanted = {"wait_for_nodes": nodes, "wait_for_status": status, "timeout": "120s"}
+    for _ in backoff(120):
+        with suppress(EngineUnavailable):  # While a new manager is elected.
+            engine.request("GET", "/_cluster/health", params=wanted, timeout=130)
+            return
+    pytest.fail("The cluster has no manager.")
 
 
 def patiently(send):
@@ -151,3 +160,18 @@ def test_a_node_dies_during_an_import_and_a_walk(nodes, store, client, monkeypat
     assert Counter((ids[0].split("-")[0], len(ids)) for ids in stories) == Counter(
         [*COPIES.items(), *((f"i{n}", 3) for n in range(500)), ("p0", 1), ("p1", 1)]
     )
+
+
+def test_a_node_leaves_and_nothing_is_written_afterwards(nodes, store):
+    urls = tuple(node.start() for node in nodes.values())  # One that was killed has a new port.
+    with closing(Engine(Endpoint(urls))) as engine:
+        wait_for(engine, nodes=3, status="green")
+        engine.request("DELETE", "/_search/point_in_time/_all")  # Only the next one counts.
+        client = TestClient(create_app(Service(Store(engine, store.prefix))), "http://localhost")
+        first = page_after(client, None).raise_for_status().json()
+        victim_among(nodes, engine).process().kill()
+        wait_for(engine, nodes=2, status="yellow")
+
+        assert page_after(client, first).status_code == 410
+        assert client.get("/api/search", params={"q": "云溪"}).status_code == 200
+        assert_each_story_once(walk_on(client))
