@@ -33,8 +33,13 @@ def hit_clauses(expression: Expression, search: Search, now: datetime) -> list[J
     return clauses
 
 
-def relevance_clauses(expression: Expression, segmenter: Segmenter) -> list[Json]:
-    """What makes one hit more relevant than another. Empty if the query seeks no keyword."""
+def relevance_clauses(
+    expression: Expression, segmenter: Segmenter, bm25_scale: float = 1.0
+) -> list[Json]:
+    """What makes one hit more relevant than another. Empty if the query seeks no keyword.
+
+    The title's bonus is a constant beside BM25 scores, so it follows the engine's scale for those.
+    """
     keywords = list(dict.fromkeys(each.text for each in sought_keywords(expression)))
     words = list(dict.fromkeys(word for each in keywords for word in segmenter.words(each)))
     clauses: list[Json] = []
@@ -44,7 +49,7 @@ def relevance_clauses(expression: Expression, segmenter: Segmenter) -> list[Json
     # A title that holds the keyword counts even where the segmenter cut it differently.
     for keyword in keywords[:_MAX_TITLE_BONUSES]:
         in_title = _clause(Keyword(keyword, title_only=True))
-        clauses.append({"constant_score": {"filter": in_title, "boost": TITLE_WEIGHT}})
+        clauses.append({"constant_score": {"filter": in_title, "boost": TITLE_WEIGHT * bm25_scale}})
     return clauses
 
 
