@@ -62,6 +62,10 @@ class Snapshot:
     def user_words(self) -> tuple[str, ...]:
         return named_words(self._store, self._entry.dictionary)
 
+    @property
+    def bm25_scale(self) -> float:
+        return self._store.engine.bm25_scale
+
     def search(self, body: Json) -> Json:
         return self._store.engine.search_snapshot(self._entry.engine_id, body)
 

@@ -59,7 +59,9 @@ class Ranking:
             self._filters.append(only_new_stories(snapshot, self._filters, search.new_after))
         self._time_field = "oldest" if search.sort == "oldest" else "newest"
         self._scores = (
-            relevance_clauses(self.expression, segmenter_for(snapshot.user_words))
+            relevance_clauses(
+                self.expression, segmenter_for(snapshot.user_words), snapshot.bm25_scale
+            )
             if search.sort == "relevance"
             else []
         )
