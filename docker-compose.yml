@@ -3,9 +3,14 @@ name: tingchao
 
 services:
   elasticsearch:
-    image: elasticsearch:${ELASTICSEARCH_VERSION:-9.1.5}
+    image: elasticsearch:${ELASTICSEARCH_VERSION:-9.5.5}
     environment:
       discovery.type: single-node
+      # The defaults are percentages, which leave a new index without shards when 50 GB of a
+      # 500 GB disk are still free. Sizes and percentages cannot be mixed.
+      cluster.routing.allocation.disk.watermark.low: 1gb
+      cluster.routing.allocation.disk.watermark.high: 500mb
+      cluster.routing.allocation.disk.watermark.flood_stage: 250mb
       xpack.security.enabled: "true"
       # No port is published, so this traffic stays on the network of these two containers.
       xpack.security.http.ssl.enabled: "false"
