@@ -34,9 +34,6 @@ class Endpoint:
 
 
 class _FastJson(JsonSerializer):
-    def json_dumps(self, data: Any) -> bytes:
-        return orjson.dumps(data)
-
     def json_loads(self, data: bytes) -> Any:
         return orjson.loads(data)
 
@@ -62,11 +59,13 @@ class Connection:
     ) -> Json:
         """Send one request. A body of bytes is newline-delimited JSON."""
         media_type = "application/x-ndjson" if isinstance(body, bytes) else "application/json"
+        # Encoded here, or the transport would report a fault in the body as one of its own.
+        encoded = body if body is None or isinstance(body, bytes) else orjson.dumps(body)
         try:
             meta, answer = self._transport.perform_request(
                 method,
                 f"{path}?{urlencode(params)}" if params else path,
-                body=body,
+                body=encoded,
                 headers={"accept": "application/json", "content-type": media_type},
                 request_timeout=timeout or self._timeout,
                 # Each node that cannot be reached is passed over. After an answer, waiting and

@@ -5,9 +5,16 @@ from pydantic import ValidationError
 from corpus.errors import InputError
 from engine.errors import EngineError
 
+_NO_SURROGATES = "surrogates not allowed"
+
 
 def explain(error: Exception) -> str | None:
     """A message for the user, or None for a bug, whose traceback is worth seeing."""
+    if _is_about_broken_text(error):
+        return (
+            "An argument or a setting is not valid Unicode. Check that the terminal or the script "
+            "uses the locale's encoding, which is usually UTF-8."
+        )
     if isinstance(error, ValidationError) and error.title == "Settings":
         return "; ".join(
             f"TINGCHAO_{'__'.join(map(str, problem['loc'])).upper()}: {problem['msg']}"
@@ -18,3 +25,14 @@ def explain(error: Exception) -> str | None:
     if isinstance(error, EngineError | InputError | OSError):
         return str(error)
     return None
+
+
+def _is_about_broken_text(error: Exception) -> bool:
+    """Python hands on undecodable bytes as lone surrogates, which fail wherever text is encoded."""
+    if isinstance(error, ValidationError):
+        return any(
+            problem["type"] == "string_unicode" or _NO_SURROGATES in problem["msg"]
+            for problem in error.errors()
+        )
+    # The JSON encoder raises a plain TypeError.
+    return isinstance(error, UnicodeEncodeError | TypeError) and _NO_SURROGATES in str(error)

@@ -2,15 +2,17 @@
 
 from importlib.metadata import version
 
-from fastapi import FastAPI, Request, Response
+from fastapi import Depends, FastAPI, Request, Response
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from search.service import Service
 from search.web import metrics
 from search.web.api import articles, health, imports, monitors, recommend, search, stories
+from search.web.broken_text import refuse_broken_text
 from search.web.guard import Guard, too_large
 from search.web.pages import add_pages, error_page
+from search.web.path_ids import EscapedPaths, unescape_ids
 from search.web.problems import STATUS_OF, Problem, problem_of
 
 _MACHINE_PATHS = ("/api/", "/healthz", "/metrics", "/openapi.json")
@@ -25,6 +27,7 @@ def create_app(service: Service) -> FastAPI:
         docs_url=None,
         redoc_url=None,
         responses={kind: {"model": Problem} for kind in ("4XX", "5XX")},
+        dependencies=[Depends(refuse_broken_text), Depends(unescape_ids)],
     )
     app.state.service = service
     # An id may hold slashes, so the routes that end in one come after those below an article.
@@ -33,6 +36,7 @@ def create_app(service: Service) -> FastAPI:
     add_pages(app)
     for kind in (*STATUS_OF, HTTPException):
         app.add_exception_handler(kind, _answer_error)
+    app.add_middleware(EscapedPaths)
     app.add_middleware(Guard, access=service.access, refuse=_answer_error)
     app.add_middleware(metrics.Measured)
     return app

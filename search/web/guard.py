@@ -9,6 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from search.access.tokens import Access
 from search.web.admission import admit
+from search.web.broken_text import checking_form
 
 MAX_REQUEST_BYTES = 64 * 2**20
 MAX_UPLOAD_BYTES = 1024 * 2**20
@@ -54,7 +55,7 @@ class Guard:
             answer = RequestBodyLimitMiddleware(self.app, _body_limit(request))
         except HTTPException as refusal:
             answer = await self.refuse(request, refusal)
-        await answer(scope, receive, send_with_headers)
+        await answer(scope, checking_form(request, receive), send_with_headers)
 
 
 def too_large(request: Request) -> HTTPException:

@@ -2,15 +2,30 @@
 
 import re
 from typing import Annotated
-from urllib.parse import urlencode
+from urllib.parse import quote, unquote, urlencode
 
-from fastapi import Query, Request
+from fastapi import Form, Query, Request
+from pydantic import AfterValidator
 
-ArticleId = Annotated[str, Query(alias="id")]
-
+# No id begins with a zero-width space, since an import strips it.
+_ESCAPED = "\u200b"
+_CHANGED_BY_FORMS = re.compile(r"[\r\n\0]")
 # Browsers read a backslash as a slash, and drop tabs and line breaks.
 _LOCAL = re.compile(r"/(?![/\\])[^\x00-\x20\x7f]*")
 _ON_THE_WEB = re.compile(r"https?://[^\s/]", re.IGNORECASE)
+
+
+def form_id(article_id: str) -> str:
+    """An id as the value of a form's field, in which a browser would rewrite line breaks."""
+    return _ESCAPED + quote(article_id) if _CHANGED_BY_FORMS.search(article_id) else article_id
+
+
+def _id_from_form(value: str) -> str:
+    return unquote(value.removeprefix(_ESCAPED)) if value.startswith(_ESCAPED) else value
+
+
+ArticleId = Annotated[str, Query(alias="id"), AfterValidator(_id_from_form)]
+PostedId = Annotated[str, Form(), AfterValidator(_id_from_form)]
 
 
 def address(path: str, **parameters: object) -> str:
