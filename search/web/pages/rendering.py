@@ -12,7 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from search.web.pages import charts
-from search.web.pages.addresses import address, own_address, web_link
+from search.web.pages.addresses import address, form_id, own_address, web_link
 from search.web.pages.language import LANGUAGE_COOKIE, Translator, language_of
 
 STATIC = Path(__file__).with_name("static")
@@ -78,5 +78,5 @@ _TEMPLATES.globals.update(
     address=address, own_address=own_address, charts=charts, static=_versioned_files()
 )
 _TEMPLATES.filters.update(
-    clock=_clock, with_code=_with_code, web_link=web_link, number="{:,}".format
+    form_id=form_id, clock=_clock, with_code=_with_code, web_link=web_link, number="{:,}".format
 )

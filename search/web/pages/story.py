@@ -1,8 +1,8 @@
 """The story page: the first publisher, the spread, each copy's changes, splitting and merging."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
-from fastapi import APIRouter, Form, Request, Response
+from fastapi import APIRouter, Request, Response
 
 from indexer.decisions import merge_stories, split_article
 from recommend.recommender import Recommender
@@ -13,7 +13,7 @@ from search.stories.copies import copies_of
 from search.stories.differences import differences_of
 from search.stories.spread import spread_of
 from search.web.dependencies import CurrentService
-from search.web.pages.addresses import ArticleId, address
+from search.web.pages.addresses import ArticleId, PostedId, address
 from search.web.pages.rendering import redirect, render
 from search.web.pages.view import Asked, View
 
@@ -70,7 +70,7 @@ def mergeable(
 
 
 @router.post("/story/split")
-def split(service: CurrentService, article_id: Annotated[str, Form()]) -> Response:
+def split(service: CurrentService, article_id: PostedId) -> Response:
     rest = [each.id for each in copies_of(service.store, article_id, size=2).hits]
     split_article(service.store, article_id)
     stays = next((each for each in rest if each != article_id), article_id)
@@ -78,8 +78,6 @@ def split(service: CurrentService, article_id: Annotated[str, Form()]) -> Respon
 
 
 @router.post("/story/merge")
-def merge(
-    service: CurrentService, article_id: Annotated[str, Form()], other_id: Annotated[str, Form()]
-) -> Response:
+def merge(service: CurrentService, article_id: PostedId, other_id: PostedId) -> Response:
     merge_stories(service.store, article_id, other_id)
     return redirect(address("/story", id=article_id, done="merge"))

@@ -105,6 +105,25 @@ def test_trace_a_story_split_it_and_merge_it_again(visit, news):
     expect(figures.nth(1)).to_have_text("3")
 
 
+def test_an_id_with_line_breaks_survives_every_link_and_form(visit, store):
+    ids = ("../甲\n?#/copies", "乙\r丙\r\n%0A\0丁")
+    copies = zip(story("water", 2, "云溪停水", title="城东停水"), ids, strict=True)
+    write_articles(store, [copy.model_copy(update={"id": each}) for copy, each in copies])
+    page = visit("/search?q=停水")
+    page.get_by_role("link", name="城东停水").first.click()
+    page.get_by_role("button", name="收藏").click()
+    expect(page.get_by_role("button", name="取消收藏")).to_be_visible()
+    page.locator("a[href^='/story']").click()
+    articles = page.locator(".figures dd").nth(1)
+    page.get_by_role("button", name="拆出").last.click()
+    expect(articles).to_have_text("1")
+    page.locator("[name=find]").fill("停水")
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    page.locator("#merge li", has_text="城东停水").get_by_role("button").click()
+    expect(articles).to_have_text("2")
+
+
 def test_a_monitor_counts_new_stories_until_they_are_looked_at(visit, news, store):
     page = visit("/monitors/new")
     for label, words in (("方案名称", "供水"), ("地域词", "云溪、临浦"), ("事件词", "停水，断水")):
