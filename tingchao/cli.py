@@ -3,6 +3,7 @@
 Command modules import what they need inside each command, so that `--help` answers at once.
 """
 
+import io
 import sys
 
 import typer
@@ -21,6 +22,8 @@ for family in (demo, serve, index, search, monitor, recommend, maintenance, engi
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="surrogateescape")  # A file's name need not be valid text.
     try:
         app()
     except Exception as error:

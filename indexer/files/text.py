@@ -16,7 +16,7 @@ UNDECODABLE = (
 )
 _ENCODINGS = ["utf_8", "gb18030", "cp950", "big5hkscs", "utf_16", "utf_16_le"]
 
-has_undecodable = re.compile("[\udc80-\udcff]").search
+has_undecodable = re.compile("[\ud800-\udfff]").search
 
 
 def encoding_of(head: bytes) -> str:

@@ -41,6 +41,12 @@ class Search(BaseModel):
         default=MAX_DISTANCE, ge=0, le=MAX_DISTANCE, description="For `dedup=simhash`, in bits."
     )
 
+    @field_validator("q")
+    @classmethod
+    def _whole_characters(cls, q: str) -> str:
+        q.encode()  # Raises on a lone surrogate, which matching would pass over in silence.
+        return q
+
     @field_validator("source", "category")
     @classmethod
     def _without_blanks(cls, names: tuple[str, ...]) -> tuple[str, ...]:
