@@ -76,6 +76,10 @@ class Snapshot:
         if not self.is_current:
             raise UpgradePending(feature, pending_upgrade(self._store))
 
+    @property
+    def bm25_scale(self) -> float:
+        return self._store.engine.bm25_scale
+
     def search(self, body: Json) -> Json:
         return self._store.engine.search_snapshot(self._entry.engine_id, body)
 

@@ -3,6 +3,7 @@
 Command modules import what they need inside each command, so that `--help` answers at once.
 """
 
+import io
 import sys
 from logging.config import dictConfig
 
@@ -24,6 +25,8 @@ for family in (demo, serve, index, search, monitor, recommend, maintenance, engi
 
 def main() -> None:
     dictConfig(log_config())
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="surrogateescape")  # A file's name need not be valid text.
     try:
         app()
     except Exception as error:

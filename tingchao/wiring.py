@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from engine.connection import Endpoint
 from engine.gateway import Engine
-from engine.node import Node
+from engine.node import Distribution, Node
 from engine.store import Store
 from tingchao.settings import Settings, revealed
 
@@ -27,7 +27,8 @@ def open_store(settings: Settings) -> Store:
 
 
 def embedded_node(settings: Settings) -> Node:
-    return Node(settings.home.expanduser(), settings.node_port, settings.node_heap)
+    distribution = Distribution(channel=revealed(settings.conda_mirror) or Distribution.channel)
+    return Node(settings.home.expanduser(), settings.node_port, settings.node_heap, distribution)
 
 
 def webhook_of(settings: Settings) -> "Webhook | None":
