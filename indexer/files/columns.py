@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from corpus.columns import spelling_of
 from corpus.errors import InputError
 from corpus.folding import fold
 
 NO_FIELD = "extra"
 _REMARK = re.compile(r"(?<=.)[(\[【].*[)\]】]")
-_NOT_A_LETTER = re.compile(r"[\W_]")
 _LONGEST_NAME = 60
 _NAMES_SHOWN = 40
 
@@ -78,7 +78,7 @@ class Recogniser:
         self._required = vocabulary.required
         self._chosen = chosen
         self._meanings = _meanings_in(vocabulary) | {
-            _spelling(column): (field, -1) for column, field in chosen.items()
+            spelling_of(column): (field, -1) for column, field in chosen.items()
         }
         self.layout = lru_cache(maxsize=256)(self._layout)
 
@@ -97,26 +97,21 @@ class Recogniser:
     def _meaning(self, column: str) -> tuple[str, int]:
         if len(column) > _LONGEST_NAME and column not in self._chosen:
             return NO_FIELD, 0
-        if meaning := self._meanings.get(_spelling(column)):
+        if meaning := self._meanings.get(spelling_of(column)):
             return meaning
         # 正文(全文) is the body, unless a column is called plainly that.
-        field, rank = self._meanings.get(_spelling(_REMARK.sub("", fold(column))), (NO_FIELD, 0))
+        field, rank = self._meanings.get(spelling_of(_REMARK.sub("", fold(column))), (NO_FIELD, 0))
         return field, rank + 1000
 
     def unused_choices(self, layout: Layout) -> list[str]:
-        present = set(map(_spelling, layout.columns))
-        return [column for column in self._chosen if _spelling(column) not in present]
+        present = set(map(spelling_of, layout.columns))
+        return [column for column in self._chosen if spelling_of(column) not in present]
 
 
 @lru_cache(maxsize=8)
 def _meanings_in(vocabulary: Vocabulary) -> dict[str, tuple[str, int]]:
     return {
-        _spelling(name): (field, rank)
+        spelling_of(name): (field, rank)
         for field, names in vocabulary.names.items()
         for rank, name in reversed(list(enumerate((*names, field))))
     }
-
-
-@lru_cache(maxsize=4096)
-def _spelling(name: str) -> str:
-    return _NOT_A_LETTER.sub("", fold(name)) or name
