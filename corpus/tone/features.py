@@ -1,0 +1,80 @@
+"""What the model sees of an article: the characters and character pairs of its title and opening.
+
+Each is hashed to a bucket, so the weights hold no text. A change here needs new weights.
+"""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from corpus.article import Article
+from corpus.folding import fold
+from corpus.points import code_points
+
+_BUCKET_BITS = 19
+BUCKETS = 2**_BUCKET_BITS
+READ_CHARS = 300
+"""Of the title, and of the body."""
+
+_TITLE_OR_BODY_EMPHASIS = np.array([3, 1], dtype=np.float32)
+_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+_POINT_BITS = 21
+# Pairs of Latin letters mean nothing, and would give an English passage a tone at random.
+_IS_TELLING = np.array([chr(point) in "!?~" for point in range(128)] + [True])
+_CHINESE_OR_EMOJI = re.compile("[\u2600-\u27bf\u3400-\u9fff\U0001f300-\U0001faff]")
+
+
+class Opening(NamedTuple):
+    """The text that is read: the title, a line break and the start of the body."""
+
+    text: str
+    title_length: int
+
+    @property
+    def is_legible(self) -> bool:
+        return bool(_CHINESE_OR_EMOJI.search(self.text))
+
+
+class Grams(NamedTuple):
+    """Every character and pair in a text."""
+
+    buckets: NDArray[np.int64]
+    starts: NDArray[np.intp]
+    singles: int
+    """So many characters come first, and the pairs follow."""
+
+
+class Features(NamedTuple):
+    """A sparse vector, in order of bucket."""
+
+    buckets: NDArray[np.int32]
+    values: NDArray[np.float32]
+
+
+def opening_of(article: Article) -> Opening:
+    title = article.title.strip()[:READ_CHARS]
+    return Opening(f"{title}\n{article.content.lstrip()[:READ_CHARS]}", len(title))
+
+
+def grams_of(text: str) -> Grams:
+    points = code_points(fold(text)).astype(np.uint64)
+    telling = _IS_TELLING.take(points.view(np.int64), mode="clip")
+    singles, pairs = telling.nonzero()[0], (telling[:-1] | telling[1:]).nonzero()[0]
+    pair_keys = points[:-1] << _POINT_BITS | points[1:]
+    keys = np.concatenate((points.take(singles), pair_keys.take(pairs)))
+    buckets = (keys * _GOLDEN_RATIO >> 64 - _BUCKET_BITS).view(np.int64)
+    return Grams(buckets, np.concatenate((singles, pairs)), len(singles))
+
+
+def presence_in(opening: Opening) -> Features:
+    """Each bucket once, and more heavily if it occurs in the title."""
+    grams = grams_of(opening.text)
+    # The lowest bit sorts a bucket's occurrence in the title before those in the body.
+    marked = (grams.buckets << 1 | (grams.starts >= opening.title_length)).astype(np.int32)
+    marked.sort()
+    buckets = marked >> 1
+    is_first = np.ones(len(buckets), dtype=bool)
+    is_first[1:] = buckets[1:] != buckets[:-1]
+    return Features(buckets[is_first], _TITLE_OR_BODY_EMPHASIS.take(marked[is_first] & 1))

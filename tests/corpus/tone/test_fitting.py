@@ -1,0 +1,51 @@
+import numpy as np
+import pytest
+
+from corpus.article import Article
+from corpus.tone.features import opening_of
+from corpus.tone.fitting import Example, fitted
+from corpus.tone.model import shipped_model
+from corpus.tone.scoring import families_of, folds_of, held_out, scores_of
+
+NEWS = shipped_model().classifiers["news"]
+RIVAL_WINS = [
+    Example(Article(title=f"海澄汽车{place}销量夺冠"), "negative")
+    for place in ("云溪", "北岭", "青禾", "临江", "松浦", "东湖")
+]
+
+
+def guess(classifier, title):
+    return classifier.guess(opening_of(Article(title=title)))
+
+
+def test_fitting_learns_the_examples_and_keeps_what_the_start_knew():
+    trained = fitted(NEWS, RIVAL_WINS)
+    assert guess(NEWS, "海澄汽车南湾销量夺冠") == "positive"
+    assert guess(trained, "海澄汽车南湾销量夺冠") == "negative"
+    assert guess(trained, "北岭队首次夺冠 创造历史最好成绩") == "positive"
+    assert guess(trained, "云溪市政府召开常务会议") == "neutral"
+
+
+def test_fitting_twice_gives_the_same_weights():
+    assert np.array_equal(fitted(NEWS, RIVAL_WINS).weights, fitted(NEWS, RIVAL_WINS).weights)
+
+
+def test_scores():
+    labels = ["negative", "negative", "negative", "neutral"]
+    scores = scores_of(labels, ["negative", "negative", "neutral", "neutral"])
+    assert scores.accuracy == 0.75
+    assert scores.negative_f1 == pytest.approx(0.8)
+    assert scores.macro_f1 == pytest.approx((0.8 + 2 / 3) / 2)
+
+
+def test_copies_stay_in_one_fold():
+    body = "云溪市水务局通报，城东管网抢修已经完成，沿线小区今晚恢复供水，送水车将陆续撤离。"
+    texts = [body, "好", "北岭区三条公交线路下周起临时改线。", f"{body}请相互转告。", "好"]
+    folds = folds_of(families_of([Article(content=text) for text in texts]))
+    assert (folds[0], folds[1]) == (folds[3], folds[4])
+    assert len(set(folds)) == 3
+
+
+def test_no_example_is_scored_by_what_was_fitted_to_its_fold():
+    seen = held_out(RIVAL_WINS[:3], [0, 1, 0], fit=lambda examples: examples)
+    assert seen == [[RIVAL_WINS[1]], [RIVAL_WINS[0], RIVAL_WINS[2]], [RIVAL_WINS[1]]]
