@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import orjson
 
+from corpus.document import TONE_AND_HEAT_FIELDS
 from corpus.errors import InputError
 from indexer.files.cells import text_of
 from indexer.files.reports import Record, Row
@@ -13,6 +14,8 @@ from indexer.files.reports import Record, Row
 # Worked out again on the way in.
 _ADDITIONS = {"story_id", "copies", "first_source", "first_published_at", "simhash", "snippet"}
 _ADDITIONS |= {"故事ID", "相似篇数", "首发来源", "首发时间"}
+# Were these kept, the model's guess would come back as a supplied tone.
+_ADDITIONS |= {*TONE_AND_HEAT_FIELDS, "倾向", "倾向来源"}
 _STORY_ID = re.compile("[0-9a-f]{16}")
 _FORMULA_GUARD = re.compile(r"^'(?=\s*[=+\-@＝＋－＠])")
 _CUT_SHORT = re.compile(r"…\[cut at Excel's limit[^\]]*\]$")
