@@ -10,14 +10,19 @@ import orjson
 import xxhash
 
 from corpus.article import Article, key_of
+from corpus.engagement import COUNTS, engagement_of
 from corpus.fingerprints import segment_terms, simhash_of
 from corpus.folding import fold
 from corpus.keywords import keywords_of
 from corpus.matching import FIELD_BREAK, fenced
 from corpus.points import code_points, distinct, text_of
+from corpus.tone import Tone, ToneBy
+from corpus.tone.labels import supplied_tone
+from corpus.tone.model import ToneModel, shipped_model
 from corpus.words import Segmenter
 
 ARTICLE_FIELDS = tuple(Article.model_fields)
+TONE_AND_HEAT_FIELDS = ("tone", "tone_by", *COUNTS, "engagement")
 # Undated articles sort last in both directions, without relying on how engines order gaps.
 UNDATED = 2**53
 
@@ -29,10 +34,21 @@ class StoredArticle:
     article: Article
     story: int
     simhash: str
+    tone: Tone | None = None
+    """None, like `tone_by`, in a document of format 1."""
+    tone_by: ToneBy | None = None
+    reposts: int | None = None
+    comments: int | None = None
+    likes: int | None = None
+    views: int | None = None
+    engagement: int = 0
 
     @classmethod
     def from_document(cls, document: Mapping[str, Any]) -> "StoredArticle":
-        return cls(Article.model_validate(document), document["story"], document["simhash"])
+        added = {field: document[field] for field in TONE_AND_HEAT_FIELDS if field in document}
+        return cls(
+            Article.model_validate(document), document["story"], document["simhash"], **added
+        )
 
     @property
     def story_id(self) -> str:
@@ -50,7 +66,9 @@ def digest_of(article: Article) -> str:
     return xxhash.xxh3_128_hexdigest(orjson.dumps(fields, option=orjson.OPT_SORT_KEYS))
 
 
-def document_of(article: Article, segmenter: Segmenter) -> dict[str, Any]:
+def document_of(
+    article: Article, segmenter: Segmenter, tone_model: ToneModel | None = None
+) -> dict[str, Any]:
     """Every field that depends on the article alone; the writer adds the story's and `turn`."""
     title, body = fold(article.title), fold(article.content)
     title_words, body_words = segmenter.words(title), segmenter.words(body)
@@ -77,7 +95,16 @@ def document_of(article: Article, segmenter: Segmenter) -> dict[str, Any]:
         "body_key": key_of("".join(body.split()) or FIELD_BREAK + "".join(title.split())),
         "simhash": f"{simhash:016x}",
         "segments": segment_terms(simhash),
+        **tone_of(article, tone_model or shipped_model()),
+        **engagement_of(article.extra),
     }
+
+
+def tone_of(article: Article, model: ToneModel) -> dict[str, str]:
+    """`tone` and `tone_by`, as they are unless a person has corrected them."""
+    if supplied := supplied_tone(article.extra):
+        return {"tone": supplied, "tone_by": "supplied"}
+    return {"tone": model.guess(article), "tone_by": "model"}
 
 
 def _telling(word_counts: Counter[str]) -> Counter[str]:

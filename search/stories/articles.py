@@ -1,14 +1,24 @@
 """Looking up one article."""
 
+from pydantic import Field
+
 from corpus.article import Article
-from corpus.document import StoredArticle
+from corpus.document import TONE_AND_HEAT_FIELDS, StoredArticle
 from corpus.errors import NotFound
+from corpus.tone import Tone, ToneBy
 from search.service import Service
 
 
 class ArticleView(Article):
     story_id: str
     simhash: str
+    tone: Tone | None = Field(default=None, description="Null until an upgrade has finished.")
+    tone_by: ToneBy | None = None
+    reposts: int | None = None
+    comments: int | None = None
+    likes: int | None = None
+    views: int | None = None
+    engagement: int = Field(default=0, description="Reposts, comments and likes together.")
 
 
 def find_article(service: Service, article_id: str) -> ArticleView:
@@ -21,4 +31,5 @@ def find_article(service: Service, article_id: str) -> ArticleView:
 
 def view_of(service: Service, stored: StoredArticle) -> ArticleView:
     fields = dict(stored.article.in_zone(service.zone))
+    fields |= {field: getattr(stored, field) for field in TONE_AND_HEAT_FIELDS}
     return ArticleView.model_construct(**fields, story_id=stored.story_id, simhash=stored.simhash)
