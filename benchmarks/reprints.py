@@ -18,7 +18,8 @@ from simhash import Simhash
 from benchmarks.workbench import command, empty, store_named
 from corpus.article import Article
 from corpus.folding import fold
-from corpus.reprints import Signals, plain_verdict, signals_of
+from corpus.reprints import plain_verdict
+from corpus.reprints.weighing import Signals, signals_of
 from corpus.sketch import runs_of, sketch_of
 from corpus.wording import letters_of
 from corpus.words import segmenter_for

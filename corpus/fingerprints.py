@@ -3,11 +3,15 @@
 A change here or in the reprint rule raises `fingerprints` in `es_mappings/articles.json`.
 """
 
+import re
 from collections import Counter
+from itertools import islice
 
 import numpy as np
 import xxhash
 from numpy.typing import NDArray
+
+from corpus.article import key_of
 
 SEGMENTS = 4
 SEGMENT_BITS = 16
@@ -15,12 +19,16 @@ MAX_WORD_WEIGHT = 255
 BANDS = 48
 ROWS = 3
 
-# Shingle hashes are sorted, so the first few thousand are a sample that all copies draw alike.
-_SAMPLED_SHINGLES = 4096
 _ODD_FACTORS = np.array(
     [xxhash.xxh3_64_intdigest(bytes([seed])) | 1 for seed in range(BANDS * ROWS)], np.uint64
 )
-_PERMUTATIONS = _ODD_FACTORS.astype(np.uint32)[:, np.newaxis]
+_PIVOTS = np.linspace(0, 2**32, BANDS * ROWS, endpoint=False).astype(np.uint32)
+_SENTENCE = re.compile(r"[^。!?\n]+")
+_NO_LETTERS = re.compile(r"\W+")
+_OPENING_CHARS = 500
+_SENTENCE_LETTERS = 20
+_CLAUSE_LETTERS = 8
+_PASSAGES = 4
 
 
 def simhash_of(word_counts: Counter[str]) -> int:
@@ -41,8 +49,32 @@ def segment_terms(simhash: int) -> list[int]:
 
 
 def band_terms(shingles: NDArray[np.uint32]) -> list[int]:
-    """MinHash bands: texts whose shingles have a Jaccard index of 0.4 share one 96 times in 100."""
-    minima = (_PERMUTATIONS * shingles[:_SAMPLED_SHINGLES]).min(axis=1)
-    bands = (minima * _ODD_FACTORS).reshape(BANDS, ROWS).sum(axis=1)
+    """MinHash bands: texts whose shingles have a Jaccard index of 0.4 share one 95 times in 100.
+
+    The hashes are sorted, so the first one after a pivot is the minimum of a rotation of them.
+    """
+    minima = shingles.take(shingles.searchsorted(_PIVOTS), mode="wrap")
+    bands = (minima * _ODD_FACTORS).reshape(ROWS, BANDS).sum(axis=0)
     terms: list[int] = (bands >> np.uint64(16)).tolist()
     return terms
+
+
+def opening_terms(folded: str) -> list[int]:
+    """The ends of the first sentences, which find a cut-off copy that bands would miss.
+
+    Their beginnings are where reprints put another dateline.
+    """
+    sentences = _SENTENCE.findall(folded, 0, _OPENING_CHARS)
+    ends = (_NO_LETTERS.sub("", each[-2 * _SENTENCE_LETTERS :]) for each in sentences)
+    telling = (end[-_SENTENCE_LETTERS:] for end in ends if len(end) >= _SENTENCE_LETTERS)
+    return [*map(key_of, islice(telling, _PASSAGES))]
+
+
+def clause_terms(clauses: list[str]) -> list[int]:
+    """Both ends of a post's longest clauses, of which trimming or a few edits leave some."""
+    longest = sorted((each for each in clauses if len(each) >= _CLAUSE_LETTERS), key=len)[
+        -_PASSAGES:
+    ]
+    return [
+        key_of(end) for each in longest for end in (each[:_CLAUSE_LETTERS], each[-_CLAUSE_LETTERS:])
+    ]

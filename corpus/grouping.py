@@ -7,7 +7,7 @@ from itertools import chain
 from operator import attrgetter
 
 from corpus.reprints import is_reprint
-from corpus.sketch import Sketch, overlap
+from corpus.sketch import Sketch, containment, overlap
 
 MAX_WITNESSES = 32
 """Only a story's first copies are compared with newcomers, which keeps a flood linear."""
@@ -15,6 +15,7 @@ MAX_BAND_HOLDERS = 64
 """A band that this many articles hold comes from a template or a footer, and takes no more."""
 MAX_CANDIDATES = 8
 MIN_ANCHOR_OVERLAP = 0.2
+MIN_ANCHOR_CONTAINMENT = 0.5
 
 Rule = Callable[[Sketch, Sketch], bool]
 
@@ -72,7 +73,7 @@ def group(
         for witness in sorted(shelf.nearest(sketch), key=lambda each: -overlap(each, sketch)):
             closest_by_anchor.setdefault(story_of[witness][0], witness)
         for anchor, witness in closest_by_anchor.items():
-            if rule(witness, sketch) and overlap(anchor, sketch) >= MIN_ANCHOR_OVERLAP:
+            if rule(witness, sketch) and _stays_near(story_of[anchor], witness, sketch):
                 return story_of[anchor]
         return []
 
@@ -87,6 +88,17 @@ def group(
         if len(story) <= MAX_WITNESSES:
             shelf.add(sketch)
     return stories
+
+
+def _stays_near(story: list[Sketch], witness: Sketch, sketch: Sketch) -> bool:
+    """A bare headline has no text to drift from, and a cut-off copy overlaps little."""
+    anchor = next((each for each in story[:MAX_WITNESSES] if not each.is_headline), witness)
+    return (
+        anchor is witness
+        or sketch.is_headline
+        or overlap(anchor, sketch) >= MIN_ANCHOR_OVERLAP
+        or containment(anchor, sketch) >= MIN_ANCHOR_CONTAINMENT
+    )
 
 
 def merge(stories: Sequence[list[Sketch]], decisions: Decisions) -> list[list[Sketch]]:

@@ -9,16 +9,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corpus.article import Article, key_of
-from corpus.fingerprints import band_terms
+from corpus.decoration import bare_title, parts_of, without_appendages, without_place
+from corpus.fingerprints import band_terms, clause_terms, opening_terms
 from corpus.folding import fold
-from corpus.wording import letters_of, shingles_of, undecorated
+from corpus.spelling import clauses_of
+from corpus.wording import letters_of, shingles_of
 
 MIN_LETTERS = 5
 MIN_BODY_LETTERS = 10
+SHORT_LETTERS = 50
+MAX_POST_LETTERS = 300
+TELLING_TITLE_LETTERS = 6
 
 _FIGURE = re.compile(r"\d+")
+_RULED = re.compile(r"[\W_]{8,}")
 _OPENING_LETTERS = 25
 _MAX_TITLE_LETTERS = 120
+_MAX_REMARKS = 20
+_KEYED_COMMENTS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,11 +41,37 @@ class Sketch:
     shingles: NDArray[np.uint32]
     bands: list[int]
     """Terms that likely copies share. A nearly empty article has none, and so has no copies."""
+    post: str = ""
+    """The text with its punctuation, if it is as short as a post or a headline."""
+    title_clauses: tuple[str, ...] = ()
+    comments: tuple[str, ...] = ()
+    """The letters of a repost chain's short comments, which are no part of the text."""
+    hashtags: tuple[str, ...] = ()
 
     @cached_property
     def order(self) -> tuple[bool, float, int]:
         """Earliest first and undated last, as the index sorts them."""
         return self.seconds is None, self.seconds or 0, key_of(self.id)
+
+    @property
+    def is_headline(self) -> bool:
+        """Whether the title is all that the article says."""
+        return bool(self.title) and self.text == self.title
+
+    @property
+    def is_titled(self) -> bool:
+        """Whether it has a title other than its own opening."""
+        return not self.text.startswith(self.title)
+
+    @property
+    def spelt_title(self) -> str:
+        """The title in the usual spelling."""
+        return "".join(self.title_clauses)
+
+    @cached_property
+    def clauses(self) -> list[str]:
+        """A post's clauses, each once: the card of a link repeats them."""
+        return [*dict.fromkeys(clauses_of(bare_title(self.post)))]
 
     def __contains__(self, run: str) -> bool:
         return run in self.text or run in self.title
@@ -77,22 +111,42 @@ class Sketch:
 
 
 def sketch_of(article: Article) -> Sketch:
-    title, body = undecorated(fold(article.title)), undecorated(fold(article.content))
-    title_letters, text = letters_of(title), letters_of(body)
-    if len(text) < MIN_BODY_LETTERS and not text.startswith(title_letters):
-        body, text = f"{title} {body}", title_letters + text
+    heading = parts_of(bare_title(fold(without_appendages(article.title))))
+    content = without_appendages(article.content)
+    parts = parts_of(fold(content if article.title else without_place(content)))
+    title, body = letters_of(heading.wording), parts.wording
+    text = letters_of(body)
+    if len(text) < MIN_BODY_LETTERS and not text.startswith(title):
+        body, text = f"{heading.wording} {body}", title + text
+    # Exports that need a title give a post its own opening.
+    untitled = text.startswith(title)
+    is_post = len(text) <= (MAX_POST_LETTERS if untitled else SHORT_LETTERS)
+    if is_post:
+        body = _RULED.sub(" ", body)
+    title_clauses = clauses_of(heading.wording[: 2 * _MAX_TITLE_LETTERS])
+    comments = [*map(letters_of, (heading.comments + parts.comments)[-_MAX_REMARKS:])]
     shingles = shingles_of(body)
-    # The last term finds verbatim copies even when a common footer has crowded all the others.
-    bands = [*band_terms(shingles), key_of(title_letters + text)]
-    seconds = article.published_at.timestamp() if article.published_at else None
+
+    bands = [*band_terms(shingles), *opening_terms(body)]
+    if len(title) >= TELLING_TITLE_LETTERS:
+        bands.append(key_of("".join(title_clauses)))
+    if is_post:
+        clauses = clauses_of(bare_title(body))
+        bands += [*clause_terms(clauses), key_of("".join(clauses))]
+    # These find verbatim copies even when a footer or a flood has crowded all the other terms.
+    bands += [key_of(title + text + comment) for comment in ("", *comments[-_KEYED_COMMENTS:])]
     return Sketch(
         article.id,
         (article.source or "") + (article.author or ""),
-        seconds,
-        title_letters[:_MAX_TITLE_LETTERS],
+        article.published_at.timestamp() if article.published_at else None,
+        title[:_MAX_TITLE_LETTERS],
         text,
         shingles,
-        bands if len(text) >= MIN_LETTERS else [],
+        [*dict.fromkeys(bands)] if len(text) >= MIN_LETTERS else [],
+        body if is_post else "",
+        tuple(title_clauses),
+        tuple(comments),
+        tuple((heading.hashtags + parts.hashtags)[:_MAX_REMARKS]),
     )
 
 
@@ -106,6 +160,17 @@ def overlap(one: Sketch, other: Sketch) -> float:
     """The Jaccard index of their shingles: 1 for the same wording, 0 for nothing in common."""
     shared = shared_shingles(one, other)
     return shared / (len(one.shingles) + len(other.shingles) - shared)
+
+
+def containment(one: Sketch, other: Sketch) -> float:
+    """The share of the shorter one's shingles that the longer has."""
+    return shared_shingles(one, other) / min(len(one.shingles), len(other.shingles))
+
+
+def days_apart(one: Sketch, other: Sketch) -> float:
+    if one.seconds is None or other.seconds is None:
+        return 0
+    return abs(one.seconds - other.seconds) / 86_400
 
 
 def runs_of(text: str, length: int) -> set[str]:

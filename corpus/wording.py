@@ -1,26 +1,13 @@
 """The words that an author wrote, without what platforms and reposters put around them."""
 
-import re
-
 import numpy as np
 from numpy.typing import NDArray
 
+from corpus.decoration import parts_of
 from corpus.points import code_points, distinct, text_of
 
 SHINGLE_LETTERS = 5
-MAX_COMMENT_CHARS = 40
 
-_REPOST = re.compile(r"//\s?@[^\s:/]{1,30}\s?:?")
-_DECORATION = re.compile(
-    r"""
-      https?://[!-~]+       # a link
-    | @[\w-]{1,30}          # a mention
-    | \#[^\#\n]{1,40}\#     # a hashtag, closed as on Weibo
-    | \#\w{1,20}            # or left open
-    | \[\w{1,6}\]           # an emoticon's name
-    """,
-    re.VERBOSE,
-)
 # The last entry, the first of the rare Chinese characters, stands for every code point above it.
 _CHARACTERS = np.arange(0x20001, dtype=np.uint32).view("U1")
 _IS_LETTER = np.strings.isalnum(_CHARACTERS)
@@ -30,9 +17,7 @@ _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 def undecorated(folded: str) -> str:
     """The text without links, mentions, hashtags and the short comments of a repost chain."""
-    links = [_DECORATION.sub(" ", link) for link in _REPOST.split(folded)]
-    quoted = max(reversed(links), key=len)
-    return " ".join(link for link in links if link is quoted or len(link) > MAX_COMMENT_CHARS)
+    return parts_of(folded).wording
 
 
 def letters_of(text: str) -> str:

@@ -4,7 +4,10 @@ import random
 from datetime import UTC, datetime, timedelta
 
 from corpus.article import Article
+from corpus.grouping import Decisions, group
+from corpus.sketch import sketch_of
 
+DAY = 24 * 60
 START = datetime(2024, 5, 1, tzinfo=UTC)
 _CHARACTERS = [chr(point) for point in range(0x4E00, 0x5E00)]
 
@@ -34,3 +37,20 @@ def drifting(name, count):
         article(f"{name}{n}", text[100 * n : 100 * n + 600] + title, n, title=title)
         for n in range(count)
     ]
+
+
+def news(content, title, **fields):
+    return {"title": title, "content": content} | fields
+
+
+def post(content, **fields):
+    return {"content": content} | fields
+
+
+def stories_of(articles):
+    stories = group(map(sketch_of, articles), Decisions())
+    return sorted([sketch.id for sketch in story] for story in stories)
+
+
+def count_stories(*fields):
+    return len(stories_of(article(str(n), **{"minute": n} | each) for n, each in enumerate(fields)))

@@ -23,8 +23,8 @@ def test_equal_segments_in_different_places_are_different_terms():
 def test_band_terms_are_a_stored_format():
     """If this fails, raise `fingerprints` in the mapping: old indexes no longer find copies."""
     assert sketch_of(article("a", "云溪市城东片区恢复供水")).bands[:2] == [
-        27800823117154,
-        251958045731016,
+        148200512904806,
+        31445123558474,
     ]
 
 

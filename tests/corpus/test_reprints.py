@@ -4,11 +4,10 @@ import random
 
 import pytest
 
-from corpus.grouping import Decisions, group
 from corpus.sketch import overlap, sketch_of
-from tests.reprinting import article, drifting, prose
+from tests import reprinting
+from tests.reprinting import DAY, article, count_stories, drifting, post, prose, stories_of
 
-DAY = 24 * 60
 TITLE = "云溪市城东片区恢复供水"
 PARAGRAPHS = [
     "云溪市城东片区今天清晨恢复供水。前天夜里，临江路一段主管道爆裂，周边12个小区因此停水。",
@@ -24,6 +23,7 @@ FOOTER = (
     "如认为某篇稿件侵犯了您的权益，请把证明材料寄给编辑部，我们核实以后会尽快更正或者撤下。"
 )
 FOLLOW_UP = "两名当班经理因瞒报隐患被停职调查，纪检部门已调走巡检台账。"
+VERDICT = "法院今天下午当庭宣判，施工队负责人犯过失损坏设施罪，判处有期徒刑两年。"
 POST = "云溪大桥今晚十点起封闭施工，过江的朋友请提前绕行滨江隧道，转给身边需要的人看"
 ENGLISH = (
     "The Yunxi water board restored supply to the eastern districts on Tuesday morning, two days "
@@ -55,20 +55,7 @@ def inspection(firm):
 
 
 def news(content=BODY, title=TITLE, **fields):
-    return {"title": title, "content": content} | fields
-
-
-def post(content, **fields):
-    return {"content": content} | fields
-
-
-def stories_of(articles):
-    stories = group(map(sketch_of, articles), Decisions())
-    return sorted([sketch.id for sketch in story] for story in stories)
-
-
-def count_stories(*fields):
-    return len(stories_of(article(str(n), **{"minute": n} | each) for n, each in enumerate(fields)))
+    return reprinting.news(content, title, **fields)
 
 
 REPRINTS = {
@@ -89,6 +76,16 @@ REPRINTS = {
     "repost chain": (post(POST), post(f"啊这//@小舟_88:绕远了//@云溪交警：{POST}")),
     "titles only": (news("", TITLE + "啦"), news("", f"【快讯】{TITLE}啦")),
     "a title and the same post": (news("", POST), post(POST)),
+    "cut off at a page break": (news(BODY + prose("page 2", 2000)), news(BODY + "下一页")),
+    "whole, after a paywall's teaser": (
+        news(PARAGRAPHS[0] + "订阅后阅读"),
+        news(BODY + prose("page 2", 900), TITLE + "_云溪网"),
+    ),
+    "cut off before the verdict": (news(BODY + prose("trial", 400) + VERDICT), news()),
+    "a denial, retitled": (
+        news(f"网传{BODY}经核实，上述消息不实。", "辟谣：城东片区恢复供水"),
+        news(f"网传{BODY}经核实，上述消息不实。", "城东片区恢复供水？水务集团发声"),
+    ),
     "English": (
         news(ENGLISH, "Water supply restored in Yunxi"),
         news(f"By Lin Xiaozhou. {ENGLISH.upper()} Share this.", "Yunxi crews replace burst main"),
@@ -121,6 +118,41 @@ DIFFERENT = {
             "两名当班经理因瞒报隐患被停职",
         ),
     ),
+    "a higher toll": (news(BODY + "事故造成2人受伤。"), news(BODY + "事故造成5人受伤。")),
+    "a higher toll, appended": (
+        news(f"事故造成两人死亡。{BODY}"),
+        news(f"事故造成两人死亡。{BODY}截至发稿，死亡人数已升至四人。"),
+    ),
+    "a verdict under the same title": (news(), news(BODY + VERDICT)),
+    "an arrest in the title": (
+        news(),
+        news(
+            BODY + "警方傍晚通报，擅自开挖路面的包工头已在邻县落网，案件仍在侦办。",
+            TITLE + " 包工头被捕",
+        ),
+    ),
+    "a denial that quotes it all": (news(), news(f"网上流传：{BODY}", f"辟谣：{TITLE}")),
+    "a denial under a plain title": (
+        news(BODY + prose("rumour", 900)),
+        news(f"{BODY}{prose('rumour', 900)}经核实，上述内容不实。", f"关于{TITLE}的说明"),
+    ),
+    "a long repost that denies": (
+        post(prose("rumour", 500)),
+        post("假的！" + prose("rumour", 500)),
+    ),
+    "one notice, two verdicts": (news(BODY + "水质检测合格。"), news(BODY + "水质检测不合格。")),
+    "one notice, two towns": (
+        news(title="恢复供水通告"),
+        news(BODY.replace("云溪", "北岭"), "恢复供水通告"),
+    ),
+    "one form, two officials": (
+        news(f"经查，云溪市水务局原局长林小舟{FOOTER}", "云溪市水务局原局长林小舟被查"),
+        news(
+            f"经查，北岭港务集团原党委副书记高远帆{FOOTER}",
+            "北岭港务集团原党委副书记高远帆接受审查",
+        ),
+    ),
+    "a digest that opens with it": (news(), news(BODY + prose("briefs", 2000), "今日要闻汇总一览")),
     "one form, two firms": (inspection("青禾化工"), inspection("远帆船厂")),
     "one word of a short post": (post(POST), post(POST.replace("请提前绕行", "不必再绕行"))),
     "one figure of a title": (

@@ -1,0 +1,84 @@
+"""One form filled in twice: two articles that differ in just the word that is the news."""
+
+import re
+from difflib import SequenceMatcher
+
+from corpus.reprints.boilerplate import is_off_topic
+from corpus.reprints.edits import WORD_LETTERS, edits_between
+from corpus.reprints.names import name_spans
+from corpus.sketch import Sketch
+
+_MAX_NOTICE_LETTERS = 600
+
+
+def fill_in_one_form(one: Sketch, other: Sketch) -> bool:
+    return (
+        titles_conflict(one, other)
+        or _texts_conflict(one, other)
+        or _swap_a_name(one, other)
+        or (_has_its_own_name(one, other) and _has_its_own_name(other, one))
+    )
+
+
+def titles_conflict(one: Sketch, other: Sketch) -> bool:
+    """The titles are the same but for a word, which changes a fact or is all that tells."""
+    if one.title_clauses == other.title_clauses:
+        return False
+    is_one_notice = one.text == other.text and len(one.text) <= _MAX_NOTICE_LETTERS
+    if is_one_notice and is_off_topic(one) and is_off_topic(other):
+        return one.spelt_title != other.spelt_title
+    if len(set(one.title) ^ set(other.title)) > 2 * WORD_LETTERS:
+        return False
+    match edits_between(one.title_clauses, other.title_clauses):
+        case [edit] if edit.is_small:
+            only_in_titles = edit.old not in one.text and edit.new not in one.text
+            return edit.changes_a_fact or (is_one_notice and only_in_titles)
+    return False
+
+
+def _texts_conflict(one: Sketch, other: Sketch) -> bool:
+    """Two notices are the same but for a few words, and one of those is a verdict or a place."""
+    if len(one.text) > _MAX_NOTICE_LETTERS or abs(len(one.text) - len(other.text)) > WORD_LETTERS:
+        return False
+    edits = edits_between([one.text], [other.text])
+    # Other names are no sign: a reprint has another editor's.
+    return all(edit.is_small for edit in edits) and any(
+        edit.contradicts or edit.changes_a_place for edit in edits
+    )
+
+
+def _has_its_own_name(one: Sketch, other: Sketch) -> bool:
+    """One is about somebody or somewhere that the other never mentions."""
+    names = (one.title[start:end] for start, end in name_spans(one.title))
+    return any(name in one.text and name not in other for name in names)
+
+
+def _swap_a_name(one: Sketch, other: Sketch) -> bool:
+    """The titles differ in a word, and the texts in the same word."""
+    titles = SequenceMatcher(None, one.title, other.title)
+    return (
+        titles.quick_ratio() >= 0.6
+        and titles.ratio() >= 0.6
+        and any(
+            _stands_for(one, one.title[start:end], other, other.title[other_start:other_end])
+            for change, start, end, other_start, other_end in titles.get_opcodes()
+            if change == "replace"
+        )
+    )
+
+
+def _stands_for(one: Sketch, name: str, other: Sketch, other_name: str) -> bool:
+    """Each name is in one text only, and between the same letters as the other name."""
+    # 我国 is 中国, and one day's 明天 is the next day's 今天.
+    return (
+        (name + other_name).isalpha()
+        and {name, other_name}.isdisjoint("我本今明昨")
+        and any(
+            before + other_name + after in other.text
+            and before + name not in other.text
+            and before + other_name not in one.text
+            and name + after not in other.text
+            and other_name + after not in one.text
+            for before, after in re.findall(f"(.?){name}(.)", one.text.replace(one.title, ""))[:3]
+        )
+    )

@@ -1,0 +1,88 @@
+"""An update repeats what was known, and adds what has happened since: a toll, a verdict."""
+
+import re
+
+from corpus.sketch import Sketch, days_apart, runs_of
+from corpus.spelling import in_digits
+
+_PASSAGE_LETTERS = 15
+_MAX_KNOWN_SHARE = 0.15
+
+_OUTCOMES = [
+    re.compile(f"(?<![将未不])(?<!择期)(?:{words})")
+    for words in (
+        "宣判|判处|被判|获刑|改判|罪成|判.?无罪|无罪释放",
+        "被[捕拘抓]|拘捕|逮捕|批捕|抓获|落网|刑拘|拘留|告破|自首|归案",
+        "免职|撤职|停职|革职|开除|解雇|双开|辞职|辞任",
+        "通过|否决|批准|驳回",
+        "胜出|获胜|险胜|当选|夺冠|落败",
+        "死亡|身亡|遇难|不治|去世|逝世|离世|丧生",
+        "获救|救出|已找到|寻回|脱险",
+        "恢复|回复正常|解除|解封|重开|复工|复课|扑灭|救熄",
+        "取消|撤回|暂停|叫停|关闭|延期",
+        "道歉|致歉|回应",
+    )
+]
+_VERDICT = _OUTCOMES[0]
+_HARMS = ("死亡|遇难|身亡|丧生|死", "受伤|[轻重]?伤", "失联|失踪")
+_COUNT = r"(\d{1,6}|[一二两三四五六七八九十][一二两三四五六七八九十百千]{0,5})[余多]?"
+_TOLLS = [
+    re.compile(rf"{_COUNT}(?:[人名]\D{{0,4}}?)?(?:{harm})|(?:{harm})人数\D{{0,4}}?{_COUNT}[人名]")
+    for harm in _HARMS
+]
+
+
+def is_update(earlier: Sketch, later: Sketch) -> bool:
+    """Where the times do not say which came first, either may be the update."""
+    return _adds_news(earlier, later) or (
+        not days_apart(earlier, later) and _adds_news(later, earlier)
+    )
+
+
+def _adds_news(earlier: Sketch, later: Sketch) -> bool:
+    if later.post:
+        return _raises_a_toll(earlier, later) or any(
+            outcome.search(_all_of(later)) and not outcome.search(_all_of(earlier))
+            for outcome in _OUTCOMES
+        )
+    return _raises_a_toll(earlier, later) or any(
+        _is_announced(outcome, earlier, later) and _in_a_new_passage(outcome, earlier, later)
+        for outcome in _OUTCOMES
+    )
+
+
+def _is_announced(outcome: re.Pattern[str], earlier: Sketch, later: Sketch) -> bool:
+    if outcome.search(later.title) and not outcome.search(earlier.title):
+        return True
+    return outcome is _VERDICT and not outcome.search(_all_of(earlier))
+
+
+def _in_a_new_passage(outcome: re.Pattern[str], earlier: Sketch, later: Sketch) -> bool:
+    text = later.text.replace(later.title, "")
+    passages = [
+        text[max(word.start() - _PASSAGE_LETTERS, 0) : word.end() + _PASSAGE_LETTERS]
+        for word in outcome.finditer(text)
+    ]
+    return any(earlier.share_of(runs_of(passage, 5)) < _MAX_KNOWN_SHARE for passage in passages)
+
+
+def _raises_a_toll(earlier: Sketch, later: Sketch) -> bool:
+    before, now = _tolls(earlier), _tolls(later)
+    return any(before) and any(
+        old < new and (old or later.post) for old, new in zip(before, now, strict=True)
+    )
+
+
+def _tolls(sketch: Sketch) -> list[int]:
+    """The highest counts of the dead, the hurt and the missing."""
+    text = _all_of(sketch)
+    return [
+        max((int(in_digits("".join(count))) for count in toll.findall(text)), default=0)
+        if re.search(harm, text)
+        else 0
+        for harm, toll in zip(_HARMS, _TOLLS, strict=True)
+    ]
+
+
+def _all_of(sketch: Sketch) -> str:
+    return " ".join((sketch.title, sketch.text, *sketch.comments))

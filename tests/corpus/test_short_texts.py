@@ -1,0 +1,277 @@
+"""Headlines and posts, where one word can be the news."""
+
+import random
+
+import pytest
+
+from corpus.reprints import is_reprint
+from corpus.sketch import sketch_of
+from tests.reprinting import DAY, article, count_stories, news, post, prose
+
+HEADLINE = "北岭跨江大桥今日正式建成通车"
+POST = "云溪市城南片区下周一起停止供气三天，请住户提前备好电磁炉，关紧家里的阀门"
+LONG_POST = (
+    "【夜班公交来了】云溪公交集团本周开通3条夜间线路，串起火车站、大学城和滨江夜市，末班车延到凌晨一点。"
+    "票价和白天一样，刷卡还能打折。司机师傅说，车上装了报警按钮，下夜班的市民可以放心乘坐。"
+    "首月客流如果理想，线路还会继续加密。"
+)
+
+OTHER_NEWS = {
+    "another place": [
+        ("{}市气象台发布暴雨橙色预警信号", "云溪", "北岭"),
+        ("{}：今晚全城停水，请居民提前储水", "青禾", "松浦"),
+        ("【{}】中小学明日起停课，复课时间另行通知", "云溪", "临江"),
+        ("关于部分路段实行临时交通管制的通告｜{}", "云溪", "北岭"),
+        ("今年第一场寒潮将在周末抵达{}", "江东", "江西"),
+    ],
+    "another firm": [
+        ("{}关于召开年度股东大会的通知", "青禾化工", "远帆船厂"),
+        (
+            "{}股份有限公司关于控股股东部分股份解除质押及再质押的进展情况的提示性公告",
+            "海澄",
+            "临江星驰精密制造",
+        ),
+        (
+            "{}向交易所提交上市申请书，两家券商担任联席保荐人，募集资金将用于扩建工厂",
+            "青禾生物",
+            "北岭远帆汽车饰件集团",
+        ),
+        ("市场监管局对{}立案调查", "甲味鲜", "乙味鲜"),
+    ],
+    "another verdict": [
+        ("沪深两市今日收盘三大股指集体{}", "上涨", "下跌"),
+        ("松浦大桥因大雾今晨起实行交通管制，目前已经{}", "封闭", "解除"),
+        ("云溪队在昨晚的主场比赛中最终{}", "获胜", "告负"),
+        ("青禾县扩建垃圾焚烧厂的方案遭到居民{}", "支持", "反对"),
+        ("云溪市气象台发布暴雨{}预警信号", "橙色", "红色"),
+        ("云溪市气象台发布暴雨橙色预警信号{}", "", "解除"),
+        ("云溪市城东片区今晚十点起全面{}", "停水", "停课"),
+        ("经过连续三天的抽样和复核，青禾县东湖水库周边五个村庄的饮用水检测结果{}", "达标", "超标"),
+        ("经过连续三天的抽样和复核，青禾县东湖水库周边五个村庄的饮用水水质评为{}", "优良", "劣等"),
+    ],
+    "a negation": [
+        ("青禾县东湖水库大坝安全鉴定结果{}合格", "", "不"),
+        ("北岭化工园区火灾{}造成人员伤亡", "", "未"),
+        ("云溪地铁三号线周末{}延长运营时间", "将", "不再"),
+        ("临江路一家餐馆的后厨{}发现过期食材", "", "没有"),
+        (
+            "经过连续三天的抽样和复核，青禾县东湖水库周边五个村庄的井水目前{}直接饮用",
+            "可以",
+            "还不能",
+        ),
+    ],
+    "a denial": [
+        ("{}", "云溪市城南片区下周将全面停止供气", "辟谣：云溪市城南片区下周将全面停止供气系谣言"),
+        ("{}云溪市城南片区下周将全面停止供气", "", "【辟谣】"),
+        ("{}云溪市城南片区下周将全面停止供气", "", "[辟谣]"),
+        ("{}云溪市城南片区下周将全面停止供气", "", "#辟谣# "),
+        ("北岭中学食堂使用过期大米{}", "", "？不实"),
+        ("北岭中学食堂被曝使用过期大米{}", "", "，校方否认"),
+        ("{}松浦大桥下月起对小型客车收费", "", "更正："),
+    ],
+    "another figure": [
+        ("云溪往事纪录片高清完整版第{}集", "1", "2"),
+        ("云溪往事纪录片高清完整版第{}集", "十一", "十二"),
+        ("云溪往事纪录片高清完整版[第{}集]", "3", "4"),
+        ("云溪往事纪录片高清完整版（{}）", "上", "下"),
+        ("青禾县人民政府关于城东片区停水的通告（{}）", "一", "二"),
+        ("青禾县人民政府关于城东片区停水的通告{}", "", "（二）"),
+        ("青禾县人民政府关于城东片区停水的通告（{}）", "1", "2"),
+        ("北岭高速发生多车追尾事故，{}人受伤", "两", "五"),
+        ("北岭高速发生多车追尾事故 {}人受伤", "2", "3"),
+        ("云溪市上月新建住宅价格环比上涨{}%", "1.5", "15"),
+        ("北岭山区明天清晨的最低气温为{}℃", "-3", "3"),
+        ("青禾化工因违规排放被罚款50{}元", "万", "亿"),
+    ],
+}
+SAME_NEWS = {
+    "a flag": [
+        "刚刚，{}",
+        "快讯！{}",
+        "【重磅】{}",
+        "突发｜{}",
+        "[视频]{}",
+        "{}（图）",
+        "原标题：{}",
+    ],
+    "brackets": ["【{}】", "“{}”！", "《{}》"],
+    "an outlet": [
+        "{}_云溪网",
+        "{} - 临江日报",
+        "{}_社会_北岭新闻网",
+        "【云溪晚报】{}",
+        "{}（青禾在线）",
+    ],
+    "a platform's mark": ["{}L甲的微博视频", "{} O网页链接", "#出行提示# {}[鼓掌]", "{} via @小舟"],
+}
+RESPELT = [
+    (HEADLINE, "北岭跨江大桥今天正式建成通车"),
+    (HEADLINE, "北岭跨江大桥今日建成通车了"),
+    ("云溪地铁十二号线已经开通", "云溪地铁12号线已开通"),
+    ("青禾县医院的新门诊楼将于明天启用", "青禾縣醫院新門診樓將明日啟用"),
+]
+APPENDAGES = [
+    "L甲的微博视频", "L云溪身边事TV的秒拍视频", "\u200b展开全文c", "收起全文d", "...全文",
+    "O网页链接", " via @小舟_88", "via云溪同城", "（转）", "（分享自 @云溪新闻）", "评论配图",
+    " 2云溪·滨江公园", " 2北岭", " 我在:https://t.example/a1", " 📍青禾县", "[祈祷][doge]",
+    "[em]e100[/em]", "支持", "转了", "，说得好",
+]  # fmt: skip
+OBJECTIONS = [
+    "假的", "已辟谣", "不实", "这是谣言，别传了", "燃气公司说没有这回事", "不是城南，是城北",
+    "时间写错了", "没有停止供气啊", "去年的旧闻", "假消息！",
+]  # fmt: skip
+
+
+def headline(title, **fields):
+    return news("", title, **fields)
+
+
+def stories_either_way(one, other):
+    """Whichever came first, and when they came at once."""
+    orders = [(0, 1), (1, 0), (0, 0)]
+    counts = {count_stories(one | {"minute": a}, other | {"minute": b}) for a, b in orders}
+    return counts | {count_stories(other | {"minute": 0}, one | {"minute": 0})}
+
+
+@pytest.mark.parametrize("shape", [headline, post])
+@pytest.mark.parametrize("kind", OTHER_NEWS)
+def test_one_word_makes_other_news(kind, shape):
+    for form, *words in OTHER_NEWS[kind]:
+        one, other = (shape(form.format(word)) for word in words)
+        assert stories_either_way(one, other) == {2}, other
+
+
+@pytest.mark.parametrize("kind", OTHER_NEWS)
+@pytest.mark.parametrize(
+    "body",
+    ["详情请留意后续公告，或者拨打热线咨询", prose("a common notice", 90)],
+    ids=["a line", "a notice"],
+)
+def test_a_common_body_does_not_join_headlines_that_differ(kind, body):
+    for form, *words in OTHER_NEWS[kind]:
+        one, other = (news(body, form.format(word)) for word in words)
+        assert count_stories(one, other) == 2, other
+
+
+@pytest.mark.parametrize("shape", [headline, post])
+@pytest.mark.parametrize("kind", SAME_NEWS)
+def test_decoration_makes_no_difference(kind, shape):
+    decorated = [shape(form.format(HEADLINE)) for form in SAME_NEWS[kind]]
+    assert count_stories(*decorated, shape(HEADLINE)) == 1
+
+
+@pytest.mark.parametrize("shape", [headline, post])
+@pytest.mark.parametrize(("one", "other"), RESPELT)
+def test_spelling_makes_no_difference(one, other, shape):
+    assert stories_either_way(shape(one), shape(other)) == {1}
+
+
+def test_a_headline_joins_its_article_and_that_article_s_reprints():
+    whole, retitled = (
+        news(HEADLINE[:6] + prose("bridge"), HEADLINE),
+        news(HEADLINE[:6] + prose("bridge"), "北岭跨江大桥通了"),
+    )
+    assert stories_either_way(headline(HEADLINE), whole) == {1}
+    assert count_stories(headline(f"刚刚，{HEADLINE}"), whole, retitled, headline(HEADLINE)) == 1
+
+
+def test_a_headline_does_not_join_two_articles_that_share_only_it():
+    one, other = (news(prose(seed), HEADLINE) for seed in "ab")
+    assert count_stories(headline(HEADLINE), one, other) == 2
+
+
+def test_a_warning_issued_again_next_week_is_news_again():
+    warning = "云溪市气象台发布暴雨橙色预警信号"
+    assert count_stories(headline(warning), headline(warning, minute=DAY)) == 1
+    assert count_stories(headline(warning), headline(warning, minute=7 * DAY)) == 2
+
+
+def test_a_flood_of_one_form_keeps_each_firm_with_its_own_copy():
+    titles = [f"{prose(n, 4)}关于召开年度股东大会的通知" for n in range(200)]
+    copies = [headline(f"{title}_云溪网") for title in titles]
+    assert count_stories(*map(headline, titles), *copies) == len(titles)
+
+
+@pytest.mark.parametrize("text", [POST, LONG_POST], ids=["short", "long"])
+def test_what_a_platform_appends_does_not_count(text):
+    assert count_stories(*(post(text + appendage) for appendage in APPENDAGES)) == 1
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        LONG_POST[:60] + "展开全文c",
+        LONG_POST[8:52],
+        "司机师傅说，车上装了报警按钮，下夜班的市民可以放心乘坐。首月客流如果理想，线路还会继续加密。",
+        LONG_POST.replace("夜班公交来了", "加班的人有福了").replace("刷卡还能", "刷卡可以再"),
+        LONG_POST.replace("司机师傅", "驾驶员").replace("3条", "三条").replace("理想", "不错"),
+        f"早该这样了！{LONG_POST}明天就去试试。",
+    ],
+    ids=["cut off", "opening", "ending", "retitled", "reworded", "remarks"],
+)
+def test_a_trimmed_or_edited_post_joins_its_original(copy):
+    assert count_stories(post(LONG_POST), post(copy)) == 1
+
+
+def test_a_long_post_joins_the_opening_that_a_platform_shows():
+    whole = prose("long post", 280)
+    assert stories_either_way(post(whole), post(whole[:120] + "展开全文c")) == {1}
+
+
+@pytest.mark.parametrize(
+    ("word", "other"),
+    [("云溪", "北岭"), ("3条", "5条"), ("开通", "停运"), ("可以", "不可以"), ("一点", "两点")],
+)
+def test_a_long_post_with_another_fact_is_other_news(word, other):
+    assert stories_either_way(post(LONG_POST), post(LONG_POST.replace(word, other))) == {2}
+
+
+@pytest.mark.parametrize("form", ["【#{}市发布暴雨橙色预警#】", "#{}市发布暴雨橙色预警#"])
+def test_news_in_a_hashtag_counts(form):
+    advice = "请大家减少外出，远离河道和低洼地带，遇到积水路段不要强行通过，注意收听最新消息"
+    assert count_stories(*(post(form.format(city) + advice) for city in ("云溪", "北岭"))) == 2
+
+
+def test_bands_find_every_trimmed_and_edited_post_that_the_rule_accepts():
+    chance, missed, accepted = random.Random(1), 0, 0
+    for n in range(200):
+        clauses = [prose((n, k).__repr__(), chance.randint(9, 16)) for k in range(7)]
+        start = chance.randrange(4)
+        kept = [each if k % 2 else each[:5] + "也" + each[5:] for k, each in enumerate(clauses)]
+        one, other = (
+            sketch_of(article(str(minute), "，".join(each), minute))
+            for minute, each in enumerate((clauses, kept[start : start + 4]))
+        )
+        accepted += is_reprint(one, other)
+        missed += set(one.bands).isdisjoint(other.bands)
+    assert accepted >= 195
+    assert missed <= 2
+
+
+@pytest.mark.parametrize(
+    "form", ["{0}//@云溪小喇叭:{1}", "转//@小舟:{0}//@云溪小喇叭:{1}", "{0}！{1}", "{1}。{0}"]
+)
+@pytest.mark.parametrize("rumour", [POST, POST + prose("more", 90)], ids=["short", "long"])
+def test_a_repost_that_objects_is_a_story_of_its_own(form, rumour):
+    for objection in OBJECTIONS:
+        assert stories_either_way(post(rumour), post(form.format(objection, rumour))) == {2}, (
+            objection
+        )
+
+
+@pytest.mark.parametrize(
+    "comment",
+    ["真的假的？", "放假的第一天就停气", "不信谣不传谣", "不错，提醒得及时", "太不方便了"],
+)
+def test_a_repost_that_only_remarks_joins_the_original(comment):
+    assert count_stories(post(POST), post(f"{comment}//@云溪小喇叭:{POST}")) == 1
+
+
+def test_a_repost_that_says_what_happened_since_is_a_story_of_its_own():
+    assert count_stories(post(POST), post(f"已经恢复了//@云溪小喇叭:{POST}")) == 2
+
+
+def test_reposts_of_a_denial_follow_it_through_a_flood_of_the_rumour():
+    rumours = [post(f"{prose(n, 3)}//@云溪小喇叭:{POST}") for n in range(80)]
+    denials = [post(f"{prose(n, 3)}//@燃气公司:已辟谣//@云溪小喇叭:{POST}") for n in range(80, 160)]
+    assert count_stories(*rumours, *denials, post(POST)) == 2
