@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from zoneinfo import ZoneInfo
 
+from engine.outbound import Client
 from engine.snapshots import SnapshotPool
 from engine.store import Store
 from engine.upgrade import UpgradeWatch
@@ -17,6 +18,8 @@ class Service:
     zone: ZoneInfo = field(default_factory=lambda: ZoneInfo("Asia/Shanghai"))
     recommend: RecommendSettings = field(default_factory=RecommendSettings)
     access: Access = field(default_factory=Access)
+    outbound: Client = field(default_factory=Client)
+    """For addresses that users typed."""
 
     @cached_property
     def snapshots(self) -> SnapshotPool:

@@ -16,6 +16,7 @@ import uvicorn
 from corpus.errors import InputError
 from engine.jobs import Runner
 from engine.node.watch import kept_alive
+from engine.outbound import AllowList, Client
 from tingchao.logs import SERVICE_FORMAT, log_config
 from tingchao.settings import Settings, revealed
 from tingchao.wiring import embedded_node, open_store
@@ -37,7 +38,8 @@ def open_service(settings: Settings) -> "Service":
         revealed(settings.read_token),
         tuple(settings.allowed_hosts.lower().replace(",", " ").split()),
     )
-    return Service(open_store(settings), settings.time_zone, settings.recommend, access)
+    outbound = Client(AllowList.parse(settings.private_addresses))
+    return Service(open_store(settings), settings.time_zone, settings.recommend, access, outbound)
 
 
 def create_app(settings: Settings | None = None) -> "FastAPI":

@@ -5,13 +5,19 @@ from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
 from platformdirs import user_data_path
-from pydantic import BeforeValidator, Field, FilePath, SecretStr
+from pydantic import AfterValidator, BeforeValidator, Field, FilePath, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from engine.outbound import AllowList
 from recommend.settings import RecommendSettings
 
 Interval = Annotated[float, Field(ge=0, le=366 * 86_400)]
 LogLevel = Literal["debug", "info", "warning", "error"]
+
+
+def _an_allow_list(text: str) -> str:
+    AllowList.parse(text)
+    return text
 
 
 class Settings(BaseSettings):
@@ -71,6 +77,10 @@ class Settings(BaseSettings):
     )
     allowed_hosts: str = Field(
         default="", description="Host names that the service answers to, with commas."
+    )
+
+    private_addresses: Annotated[str, AfterValidator(_an_allow_list)] = Field(
+        default="", description="Private hosts and networks that may be fetched, with commas."
     )
 
     webhook_url: SecretStr | None = Field(
