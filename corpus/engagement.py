@@ -55,8 +55,12 @@ def engagement_of(extra: Mapping[str, str]) -> dict[str, int]:
         for (count, _), column in sorted(named, reverse=True)
         if (number := count_of(extra[column])) is not None
     }
+    return counts | {"engagement": engagement_in(counts)}
+
+
+def engagement_in(counts: Mapping[str, int]) -> int:
     # Views would drown the rest, and few platforms give them.
-    return counts | {"engagement": sum(counts.values()) - counts.get("views", 0)}
+    return sum(counts.values()) - counts.get("views", 0)
 
 
 def count_of(cell: str) -> int | None:

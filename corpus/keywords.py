@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import distribution
 from itertools import groupby
@@ -27,6 +28,12 @@ def keywords_of(word_counts: Counter[str]) -> dict[str, float]:
         best = sorted(best, key=itemgetter(1), reverse=True)[:KEYWORDS_PER_ARTICLE]
     total = sum(map(itemgetter(1), counts))
     return {word: weight / total for word, weight in best}
+
+
+def rarities_of(words: Iterable[str]) -> list[float]:
+    """How rare each word is in Chinese at large, as an inverse document frequency."""
+    idf, typical_idf, _ = _idf_table()
+    return [idf.get(word, typical_idf) for word in words]
 
 
 @cache

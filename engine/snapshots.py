@@ -9,7 +9,7 @@ import secrets
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import TypeVar
 
 from engine.connection import Json
@@ -39,7 +39,7 @@ class _Entry:
     turn: int
     dictionary: str
     shards: int
-    wanted_until: float
+    wanted_until: float = field(compare=False)
     format: int = 1
 
 

@@ -16,6 +16,7 @@ _ADDITIONS = {"story_id", "copies", "first_source", "first_published_at", "simha
 _ADDITIONS |= {"故事ID", "相似篇数", "首发来源", "首发时间"}
 # Were these kept, the model's guess would come back as a supplied tone.
 _ADDITIONS |= {*TONE_AND_HEAT_FIELDS, "倾向", "倾向来源"}
+_ADDITIONS |= {"转发合计", "评论合计", "点赞合计", "阅读合计", "互动合计"}
 _STORY_ID = re.compile("[0-9a-f]{16}")
 _FORMULA_GUARD = re.compile(r"^'(?=\s*[=+\-@＝＋－＠])")
 _CUT_SHORT = re.compile(r"…\[cut at Excel's limit[^\]]*\]$")

@@ -9,6 +9,7 @@ from corpus.article import headline_of
 from corpus.document import story_id_of
 from engine.connection import Json
 from search.analysis.timeline import Timeline, timeline
+from search.analysis.tones import ToneShare, tone_shares
 from search.paging.ranking import Ranking
 from search.query.syntax import sought_keywords
 
@@ -36,15 +37,19 @@ class Overview(BaseModel):
     categories: list[Share]
     stories: list[CopiedStory]
     words: list[Share] = Field(description="Commoner here than in the index, most telling first.")
+    authors: list[Share] = []
+    tones: list[ToneShare] = Field(default=[], description="Empty until an upgrade has ended.")
 
 
 def overview(ranking: Ranking) -> Overview:
     return Overview(
-        timeline=timeline(ranking),
+        timeline=timeline(ranking, ranking.search.dedup),
         sources=top_shares(ranking, "source"),
         categories=top_shares(ranking, "category"),
         stories=_most_copied(ranking),
         words=_distinctive_words(ranking),
+        authors=top_shares(ranking, "author"),
+        tones=tone_shares(ranking),
     )
 
 

@@ -1,12 +1,21 @@
 """Articles and stories over time, in the calendar of the configured zone."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta, tzinfo
 from typing import Literal
 
+import numpy as np
 from dateutil.relativedelta import relativedelta
 from pydantic import BaseModel, Field
 
+from corpus.document import UNDATED
+from corpus.hamming import greedy_keepers, packed
+from engine.connection import Json
+from search.analysis.span import TICK, dated, millis_of, moment_at, span_of
+from search.analysis.tones import BY_TONE, ToneCounts, tone_counts
+from search.paging.counting import leading_values
+from search.paging.pager import FOLDED_FIELD
 from search.paging.ranking import Ranking
+from search.query.criteria import Dedup
 
 Interval = Literal["hour", "day", "month", "year"]
 
@@ -22,8 +31,13 @@ _LENGTH = {
     "month": relativedelta(months=1),
     "year": relativedelta(years=1),
 }
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_TICK = timedelta(milliseconds=1)
+_MIDNIGHT = relativedelta(hour=0, minute=0, second=0, microsecond=0)
+_TO_START = {
+    "hour": relativedelta(minute=0, second=0, microsecond=0),
+    "day": _MIDNIGHT,
+    "month": _MIDNIGHT + relativedelta(day=1),
+    "year": _MIDNIGHT + relativedelta(month=1, day=1),
+}
 
 
 class Period(BaseModel):
@@ -31,59 +45,97 @@ class Period(BaseModel):
     since: str = Field(description="With `until`, narrows the search to this period.")
     until: str
     articles: int
-    stories: int = Field(description="Counted to about 1% where there are thousands.")
+    stories: int = Field(
+        description="What is left after folding. Counted to about 1% where there are thousands."
+    )
+    tones: ToneCounts | None = Field(default=None, description="Null until an upgrade has ended.")
 
 
 class Timeline(BaseModel):
     interval: Interval
     periods: list[Period]
     undated: int = Field(description="Matches that have no time, and so are in no period.")
+    earlier: int = Field(default=0, description="Stray matches long before the first period.")
+    later: int = Field(default=0, description="Stray matches long after the last period.")
 
 
-def timeline(ranking: Ranking) -> Timeline:
+def timeline(ranking: Ranking, dedup: Dedup = "story") -> Timeline:
     """From the first match to the last, or over the whole period that a recent search names."""
-    span = ranking.aggregate(
-        {
-            "times": {"stats": {"field": "published_at"}},
-            "undated": {"missing": {"field": "published_at"}},
-        }
-    )
-    moments = [_moment(span["times"][end]) for end in ("min", "max") if span["times"]["count"]]
+    span = span_of(ranking)
+    moments = [each for each in (span.first, span.last) if each]
     since, until = ranking.search.period(ranking.now)
     if since and timedelta() < (until or ranking.now) - since <= _LONGEST_SPAN["day"]:
         moments += [since, until or ranking.now]
     if not moments:
-        return Timeline(interval="day", periods=[], undated=span["undated"]["doc_count"])
+        return Timeline(interval="day", periods=[], undated=span.undated)
 
     first, last = min(moments), max(moments)
     interval = next(name for name, longest in _LONGEST_SPAN.items() if last - first <= longest)
+    bounds = {"min": millis_of(first), "max": millis_of(last)}
     histogram = {
         "field": "published_at",
         "calendar_interval": interval,
         "time_zone": str(ranking.now.tzinfo),
         "min_doc_count": 0,
-        "extended_bounds": {"min": (first - _EPOCH) // _TICK, "max": (last - _EPOCH) // _TICK},
+        "extended_bounds": bounds,
     }
-    stories = {"stories": {"cardinality": {"field": "story"}}}
-    answer = ranking.aggregate({"periods": {"date_histogram": histogram, "aggs": stories}})
+    ends = _whole_periods(first, last, interval, ranking.now.tzinfo) if span.has_strays else {}
+    groups = {"groups": {"cardinality": {"field": FOLDED_FIELD[dedup]}}, "tones": BY_TONE}
+    answer = ranking.aggregate(
+        {
+            "within": {
+                "filter": dated(**ends),
+                "aggs": {"periods": {"date_histogram": histogram, "aggs": groups}},
+            },
+            "earlier": {"filter": dated(lt=ends["gte"]) if ends else {"match_none": {}}},
+            "later": {"filter": dated(gte=ends["lt"]) if ends else {"match_none": {}}},
+        }
+    )
+    buckets = answer["within"]["periods"]["buckets"]
     periods = []
-    for bucket in answer["periods"]["buckets"]:
-        start = _moment(bucket["key"]).astimezone(ranking.now.tzinfo)
-        end = start + _LENGTH[interval] - _TICK
+    for bucket, results in zip(buckets, _folded(ranking, buckets, dedup, ends), strict=True):
+        start = moment_at(bucket["key"]).astimezone(ranking.now.tzinfo)
+        end = start + _LENGTH[interval] - TICK
+        tones = {each["key"]: each["doc_count"] for each in bucket["tones"]["buckets"]}
         periods.append(
             Period(
                 start=start,
                 since=_spelled(max(start, since or start), start, interval),
                 until=_spelled(min(end, until or end), end, interval),
                 articles=bucket["doc_count"],
-                stories=min(bucket["stories"]["value"], bucket["doc_count"]),
+                stories=results,
+                tones=tone_counts(ranking, tones),
             )
         )
-    return Timeline(interval=interval, periods=periods, undated=span["undated"]["doc_count"])
+    return Timeline(
+        interval=interval,
+        periods=periods,
+        undated=span.undated,
+        earlier=answer["earlier"]["doc_count"],
+        later=answer["later"]["doc_count"],
+    )
 
 
-def _moment(millis: float) -> datetime:
-    return _EPOCH + millis * _TICK
+def _whole_periods(
+    first: datetime, last: datetime, interval: Interval, zone: tzinfo | None
+) -> dict[str, int]:
+    start, end = (moment.astimezone(zone) + _TO_START[interval] for moment in (first, last))
+    return {"gte": millis_of(start), "lt": millis_of(end + _LENGTH[interval])}
+
+
+def _folded(ranking: Ranking, buckets: list[Json], dedup: Dedup, ends: dict[str, int]) -> list[int]:
+    """How many results a search narrowed to each period would give."""
+    if dedup == "off":
+        return [bucket["doc_count"] for bucket in buckets]
+    if dedup != "simhash":
+        return [min(bucket["groups"]["value"], bucket["doc_count"]) for bucket in buckets]
+    simhashes = packed(leading_values(ranking, "simhash"))
+    edges = [*(bucket["key"] for bucket in buckets), ends.get("lt", UNDATED)]
+    places = np.searchsorted(edges, leading_values(ranking, "oldest"), side="right") - 1
+    return [
+        len(np.unique(greedy_keepers(simhashes[places == place], ranking.search.max_distance)))
+        for place in range(len(buckets))
+    ]
 
 
 def _spelled(bound: datetime, edge: datetime, interval: Interval) -> str:

@@ -1,29 +1,30 @@
 """Every result of a search, as a file."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import Literal
 
 import orjson
 
-from corpus.document import StoredArticle
+from corpus.document import TONE_AND_HEAT_FIELDS, StoredArticle
 from engine.connection import Json
 from search.export.spreadsheets import Cell, csv_bytes, xlsx_bytes
 from search.paging.pager import Result
 from search.paging.ranking import Ranking
-from search.paging.results import walk
+from search.paging.results import tone_and_heat_of, walk
 from search.query.criteria import Search
 from search.service import Service
 
 Format = Literal["xlsx", "csv", "jsonl"]
 Headers = Literal["en", "zh"]
+Column = tuple[str, str, int]
+"""A field, its Chinese header and its width."""
 
 MEDIA_TYPES: dict[Format, str] = {
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "csv": "text/csv; charset=utf-8",
     "jsonl": "application/x-ndjson",
 }
-# Each column's field, Chinese header and width.
 _COLUMNS = (
     ("id", "文章ID", 20),
     ("title", "标题", 50),
@@ -39,7 +40,18 @@ _COLUMNS = (
     ("story_id", "故事ID", 18),
     ("content", "正文", 60),
     ("extra", "其他字段", 20),
+    ("tone", "倾向", 8),
+    ("tone_by", "倾向来源", 10),
+    ("reposts", "转发合计", 10),
+    ("comments", "评论合计", 10),
+    ("likes", "点赞合计", 10),
+    ("views", "阅读合计", 10),
+    ("engagement", "互动合计", 10),
 )
+_IN_CHINESE = {
+    "tone": {"negative": "负面", "neutral": "中性", "positive": "正面"},
+    "tone_by": {"model": "模型判断", "supplied": "文件自带", "person": "人工修正"},
+}
 
 
 def export(
@@ -48,13 +60,22 @@ def export(
     """The file in pieces. A faulty search raises here, before the first piece."""
     ranking, batches = walk(service, search)
     records = (record for batch in batches for record in _records(ranking, batch))
+    if headers == "zh" and file_format != "jsonl":
+        records = (_in_chinese(record) for record in records)
+    return file_of(records, _COLUMNS, file_format, headers)
+
+
+def file_of(
+    records: Iterable[Json], columns: Sequence[Column], file_format: Format, headers: Headers
+) -> Iterator[bytes]:
+    """A table has the columns; JSON Lines has the records whole."""
     if file_format == "jsonl":
         return _json_lines(records)
-    header = [chinese if headers == "zh" else name for name, chinese, _ in _COLUMNS]
-    rows = ([_cell(record[name]) for name, _, _ in _COLUMNS] for record in records)
+    header = [chinese if headers == "zh" else name for name, chinese, _ in columns]
+    rows = ([_cell(record[name]) for name, _, _ in columns] for record in records)
     if file_format == "csv":
         return csv_bytes(header, rows)
-    return xlsx_bytes(header, rows, widths=[width for _, _, width in _COLUMNS])
+    return xlsx_bytes(header, rows, widths=[width for _, _, width in columns])
 
 
 def _records(ranking: Ranking, results: list[Result]) -> Iterator[Json]:
@@ -76,7 +97,13 @@ def _records(ranking: Ranking, results: list[Result]) -> Iterator[Json]:
             "first_source": first.get("source") or first.get("author"),
             "first_published_at": first_time
             and datetime.fromisoformat(first_time).astimezone(zone),
+            **dict.fromkeys(TONE_AND_HEAT_FIELDS),
+            **tone_and_heat_of(result, ranking),
         }
+
+
+def _in_chinese(record: Json) -> Json:
+    return record | {field: words.get(record[field]) for field, words in _IN_CHINESE.items()}
 
 
 def _json_lines(records: Iterable[Json]) -> Iterator[bytes]:
@@ -89,8 +116,8 @@ def _json_lines(records: Iterable[Json]) -> Iterator[bytes]:
     yield bytes(pending)
 
 
-def _cell(value: Cell | tuple[str, ...] | dict[str, str] | None) -> Cell:
-    if isinstance(value, tuple):
+def _cell(value: Cell | list[str] | tuple[str, ...] | dict[str, str] | None) -> Cell:
+    if isinstance(value, list | tuple):
         return ", ".join(value)
     if isinstance(value, dict):
         return orjson.dumps(value).decode() if value else ""

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from corpus.errors import InputError
-from search.query.criteria import Name, Search
+from search.query.criteria import SCOPES, Name, Search, Tones
 from search.query.syntax import MAX_KEYWORDS, parse, quoted
 
 Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
@@ -25,6 +25,8 @@ class Plan(BaseModel):
     excluded: Words = ()
     source: tuple[Name, ...] = Field(default=(), max_length=200)
     category: tuple[Name, ...] = Field(default=(), max_length=200)
+    author: tuple[Name, ...] = Field(default=(), max_length=200)
+    tone: Tones = ()
 
     def query(self) -> str:
         """The whole plan in the query language."""
@@ -38,18 +40,15 @@ class Plan(BaseModel):
         return " ".join(parts)
 
     def search(self, new_after: int = 0) -> Search:
-        return Search(
-            q=self.query(),
-            source=self.source,
-            category=self.category,
-            sort="newest",
-            new_after=new_after,
-        )
+        scope = self.model_dump(include=set(SCOPES))
+        return Search(q=self.query(), sort="newest", new_after=new_after, **scope)
 
     def check(self) -> None:
         """Raise unless the plan can be watched."""
-        if not ((query := self.query()) or self.source or self.category):
-            raise InputError("A monitor needs a query, a list of words, a source or a category.")
+        if not ((query := self.query()) or self.search().scope()):
+            raise InputError(
+                "A monitor needs a query, a list of words, a source, author, category or tone."
+            )
         parse(query)
 
 

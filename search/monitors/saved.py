@@ -51,7 +51,7 @@ class MonitorStatus(Monitor):
 
 def create_monitor(service: Service, plan: Plan) -> Monitor:
     """Start watching. What the index holds already is not new."""
-    plan.check()
+    _check(service, plan)
     if _monitors(service).count() >= MAX_MONITORS:
         raise OverLimit(f"The limit of {MAX_MONITORS:,} monitors is reached. Delete one first.")
     mark = max(1, Lease(service.store, "write").last_finished())
@@ -74,7 +74,7 @@ def find_monitor(service: Service, monitor_id: str) -> Monitor:
 
 
 def change_plan(service: Service, monitor_id: str, plan: Plan) -> Monitor:
-    plan.check()
+    _check(service, plan)
     return _update(service, monitor_id, lambda monitor: monitor.model_copy(update={"plan": plan}))
 
 
@@ -109,6 +109,12 @@ def status_of(service: Service, monitor: Monitor) -> MonitorStatus:
         )
 
     return on_latest(service, monitor.plan.search(new_after=monitor.seen), read)
+
+
+def _check(service: Service, plan: Plan) -> None:
+    plan.check()
+    if plan.tone:
+        service.snapshots.read_latest(lambda now: now.require_current("A monitor's tone"))
 
 
 def _monitors(service: Service) -> Records[Monitor]:

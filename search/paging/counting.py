@@ -1,5 +1,7 @@
 """How many articles match, and how many results they fold into."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field
@@ -53,9 +55,15 @@ def _count_by_simhash(ranking: Ranking, articles: int) -> Count:
 
 def greedy_pass(ranking: Ranking) -> tuple[list[str], NDArray[np.intp]]:
     """The best matches' simhashes in rank order, and for each the place of the one kept for it."""
-    ranked: list[str] = []
-    for window in ranking.values("simhash"):
+    ranked = leading_values(ranking, "simhash")
+    return ranked, greedy_keepers(packed(ranked), ranking.search.max_distance)
+
+
+def leading_values(ranking: Ranking, field: str) -> list[Any]:
+    """That field of as many of the best matches as a pass over simhashes takes."""
+    ranked: list[Any] = []
+    for window in ranking.values(field):
         ranked += window
         if len(ranked) >= MAX_EXACT_SIMHASH_MATCHES:
             break
-    return ranked, greedy_keepers(packed(ranked), ranking.search.max_distance)
+    return ranked

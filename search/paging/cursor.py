@@ -14,6 +14,7 @@ from search.query.criteria import Search
 
 _LAYOUT = struct.Struct(f">{HANDLE_BYTES}sI?fqq")
 _SEAL_BYTES = 9
+_CRITERIA_OF_FORMAT_1 = 10
 
 
 class CursorError(InputError):
@@ -51,6 +52,10 @@ class Cursor:
 
 def _sealed(payload: bytes, search: Search) -> str:
     # A checksum, not a signature: a made-up cursor shows nothing that a search would not.
-    stated = ascii([getattr(search, name) for name in Search.model_fields])
+    criteria = [(name, getattr(search, name)) for name in Search.model_fields]
+    # A later criterion counts only where it is used, so that a walk outlasts a new release.
+    earlier, later = criteria[:_CRITERIA_OF_FORMAT_1], criteria[_CRITERIA_OF_FORMAT_1:]
+    used = [(name, value) for name, value in later if value != Search.model_fields[name].default]
+    stated = ascii([*(value for _, value in earlier), *used])
     seal = blake2b(payload + stated.encode(), digest_size=_SEAL_BYTES).digest()
     return base64.urlsafe_b64encode(payload + seal).decode()

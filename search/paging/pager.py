@@ -11,6 +11,7 @@ from typing import Any, Protocol
 from engine.connection import Json
 from search.paging.ranking import Group, Hit, Position, Ranking
 from search.paging.simhash_judge import SimhashJudge
+from search.paging.totals import Counts
 
 FOLDED_FIELD = {"story": "story", "exact": "body_key", "simhash": "simhash", "off": "key"}
 
@@ -22,6 +23,8 @@ _MAX_SKIPPED_GROUPS = 10_000
 class Result:
     hit: Hit
     copies: int
+    counts: Counts | None = None
+    """Summed over the copies. If None, the hit's own."""
 
 
 class Judge(Protocol):
@@ -33,27 +36,31 @@ class Judge(Protocol):
 
 
 def read_page(
-    ranking: Ranking, size: int, after: Position | None = None, backward: bool = False
+    ranking: Ranking,
+    size: int,
+    after: Position | None = None,
+    backward: bool = False,
+    only: Sequence[Json] = (),
 ) -> tuple[list[Result], bool]:
     """Up to `size` results beyond a position, nearest first, and whether more follow."""
     if ranking.search.dedup == "off":
-        hits = ranking.hits(size + 1, after, backward)
+        hits = ranking.hits(size + 1, after, backward, only)
         return [Result(hit, 1) for hit in hits[:size]], len(hits) > size
 
     field = FOLDED_FIELD[ranking.search.dedup]
-    judge = _judge_for(ranking, from_top=after is None and not backward)
+    judge = judge_for(ranking, from_top=not (after or backward or only))
     results: list[Result] = []
     judged: dict[Any, Group | None] = {}
     batch_size = size + 1 + size // 4
     while len(results) <= size:
-        batch = ranking.hits(batch_size, after, backward, _unfolded(field, judged))
+        batch = ranking.hits(batch_size, after, backward, [*only, *_unfolded(field, judged)])
         met = {hit.document[field]: hit.position for hit in reversed(batch)}
         if fresh := {value: met[value] for value in met.keys() - judged.keys()}:
             judged |= judge.verdicts(fresh)
         for hit in batch:
             shown = judged[hit.document[field]]
             if shown and shown.best.key == hit.position.key:
-                results.append(Result(hit, shown.size))
+                results.append(Result(hit, shown.size, shown.counts))
         if len(batch) < batch_size:
             break
         after, batch_size = batch[-1].position, max(batch_size, min(2 * batch_size, _MAX_BATCH))
@@ -71,11 +78,11 @@ class EqualityJudge:
     def verdicts(self, met: Mapping[Any, Position]) -> dict[Any, Group | None]:
         if not self.from_top:
             return {**self.ranking.groups(self.field, met)}
-        sizes = self.ranking.sizes(self.field, met)
-        return {value: Group(met[value], size) for value, size in sizes.items()}
+        totals = self.ranking.totals(self.field, met)
+        return {value: Group(met[value], each.size, each.counts) for value, each in totals.items()}
 
 
-def _judge_for(ranking: Ranking, from_top: bool) -> Judge:
+def judge_for(ranking: Ranking, from_top: bool) -> Judge:
     """A judge that starts `from_top` meets every better-ranked hit, and need not look for any."""
     if ranking.search.dedup == "simhash":
         return SimhashJudge(ranking, from_top)

@@ -1,7 +1,7 @@
 """The matches of one search on one snapshot, in rank order."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -10,10 +10,13 @@ from corpus.words import segmenter_for
 from engine.connection import Json
 from engine.snapshots import Snapshot
 from search.paging.highlight import Highlighter
-from search.query.clauses import hit_clauses, relevance_clauses
+from search.paging.totals import Counts, Totals, totalling, totals_in
+from search.query.clauses import BY_ENGAGEMENT, hit_clauses, relevance_clauses
 from search.query.criteria import Search, Sort
 from search.query.novelty import only_new_stories
 from search.query.syntax import EVERYTHING, Expression, parse
+from search.query.topic_ids import parts_of
+from search.query.topics import TopicStories, topic_holding
 
 WINDOW = 10_000
 """The most hits that an engine returns at once."""
@@ -39,6 +42,7 @@ class Group:
 
     best: Position
     size: int
+    counts: Counts = field(default_factory=dict)
 
 
 class Ranking:
@@ -54,17 +58,31 @@ class Ranking:
         self.snapshot = snapshot
         self.search = search
         self.now = now
+        if search.tone:
+            snapshot.require_current("The tone filter")
         self._filters = hit_clauses(self.expression, search, now)
         if search.new_after:
             self._filters.append(only_new_stories(snapshot, self._filters, search.new_after))
+        self.topic = self._topic_named(search.topic) if search.topic else None
+        if self.topic:
+            self._filters.append({"terms": {"story": list(self.topic.copies)}})
         self._time_field = "oldest" if search.sort == "oldest" else "newest"
-        self._scores = (
-            relevance_clauses(
-                self.expression, segmenter_for(snapshot.user_words), snapshot.bm25_scale
-            )
-            if search.sort == "relevance"
-            else []
-        )
+        self._scores = self._score_clauses()
+
+    def _topic_named(self, topic_id: str) -> TopicStories:
+        article_id, among = parts_of(topic_id)
+        matches = Ranking(self.snapshot, among, self.now).query()
+        return topic_holding(self.snapshot, matches, article_id)
+
+    def _score_clauses(self) -> list[Json]:
+        """Under a heat sort, these choose the copy that is shown and order what has no heat."""
+        if self.search.sort in ("newest", "oldest"):
+            return []
+        if self.search.sort == "engagement":
+            self.snapshot.require_current("Sorting by engagement")
+            return [BY_ENGAGEMENT]
+        segmenter = segmenter_for(self.snapshot.user_words)
+        return relevance_clauses(self.expression, segmenter, self.snapshot.bm25_scale)
 
     @cached_property
     def highlighter(self) -> Highlighter:
@@ -111,19 +129,22 @@ class Ranking:
                 | {
                     "stored_fields": "_none_",
                     "collapse": {"field": field},
-                    "aggs": {"sizes": terms_of(field, len(chunk))},
+                    "aggs": totalling(field, len(chunk)),
                 }
             )
-            sizes = _sizes(answer["aggregations"])
+            totals = totals_in(answer["aggregations"])
             for hit in answer["hits"]["hits"]:
                 value = hit["fields"][field][0]
-                groups[value] = Group(self._position(hit), sizes[value])
+                groups[value] = Group(self._position(hit), totals[value].size, totals[value].counts)
         return groups
 
     def sizes(self, field: str, values: Collection[Any]) -> dict[Any, int]:
         """How many matches have each value."""
+        return {value: totals.size for value, totals in self.totals(field, values).items()}
+
+    def totals(self, field: str, values: Collection[Any]) -> dict[Any, Totals]:
         only = [{"terms": {field: list(values)}}]
-        return _sizes(self.aggregate({"sizes": terms_of(field, len(values))}, only))
+        return totals_in(self.aggregate(totalling(field, len(values)), only))
 
     def best_documents(
         self, field: str, values: Collection[Any], parts: Sequence[str]
@@ -132,6 +153,12 @@ class Ranking:
         body = self.request(len(values), only=[{"terms": {field: list(values)}}])
         answer = self.snapshot.search(body | {"collapse": {"field": field}, "_source": parts})
         return {hit["fields"][field][0]: hit["_source"] for hit in answer["hits"]["hits"]}
+
+    def best_hits(self, field: str, values: Collection[Any]) -> dict[Any, Hit]:
+        """For each of up to a window of values, its best-ranked match."""
+        body = self.request(len(values), only=[{"terms": {field: list(values)}}])
+        hits = self.snapshot.search(body | {"collapse": {"field": field}})["hits"]["hits"]
+        return {hit["_source"][field]: Hit(self._position(hit), hit["_source"]) for hit in hits}
 
     def total(self, only: Sequence[Json] = ()) -> int:
         body = {"size": 0, "track_total_hits": True, "query": self.query(only)}
@@ -172,15 +199,3 @@ class Ranking:
             score, time_order, key = hit["sort"][:3]
             return Position(-score, time_order, key)
         return Position(0.0, *hit["sort"][:2])
-
-
-def _sizes(aggregations: Json) -> dict[Any, int]:
-    return {bucket["key"]: bucket["doc_count"] for bucket in aggregations["sizes"]["buckets"]}
-
-
-def terms_of(field: str, size: int) -> Json:
-    """An aggregation of up to `size` values, exact as long as there are no more than that."""
-    # The hint spares the engine from numbering every value in the index after each write.
-    terms = {"field": field, "size": size, "shard_size": size, "execution_hint": "map"}
-    # Thousands of buckets come back sooner in order of key than in order of count.
-    return {"terms": terms | {"order": {"_key": "asc"}}}

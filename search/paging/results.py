@@ -1,19 +1,23 @@
 """Searching, as the command line, the API and the pages all do it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from typing import TypeVar
 
 from pydantic import BaseModel, Field
 
 from corpus.document import StoredArticle
+from corpus.engagement import COUNTS, engagement_in
+from corpus.tone import Tone, ToneBy
+from engine.connection import Json
 from engine.errors import SnapshotLost
 from engine.snapshots import Snapshot
 from search.paging.cursor import Cursor
+from search.paging.heat import MAX_HOT_RESULTS, is_past_limit, read_by_heat
 from search.paging.highlight import Highlighter
 from search.paging.pager import Result, read_page
-from search.paging.ranking import Ranking
-from search.query.criteria import Search
+from search.paging.ranking import Position, Ranking
+from search.query.criteria import HEAT_SORTS, Search
 from search.query.syntax import parse
 from search.service import Service
 
@@ -37,6 +41,15 @@ class SearchHit(BaseModel):
     story_id: str
     simhash: str = Field(description="16 hexadecimal digits.")
     copies: int = Field(description="Matching articles folded into this one, itself included.")
+    tone: Tone | None = Field(default=None, description="Null until an upgrade has ended.")
+    tone_by: ToneBy | None = None
+    reposts: int | None = Field(
+        default=None, description="Summed over the copies, and null if none states any."
+    )
+    comments: int | None = None
+    likes: int | None = None
+    views: int | None = None
+    engagement: int | None = Field(default=None, description="Reposts, comments and likes.")
 
 
 class SearchPage(BaseModel):
@@ -46,6 +59,10 @@ class SearchPage(BaseModel):
     prev_cursor: str | None
     resumed: bool = Field(
         default=False, description="The cursor's view had expired, and `resume` took effect."
+    )
+    past_heat_limit: bool = Field(
+        default=False,
+        description=f"Only {MAX_HOT_RESULTS:,} results are ranked by heat, and this page has more.",
     )
 
 
@@ -93,14 +110,14 @@ def on_latest(
 def walk(service: Service, search: Search) -> tuple[Ranking, Iterator[list[Result]]]:
     """Every result, in batches, from one snapshot. The first batch is read before returning."""
     ranking, (first, more) = on_latest(
-        service, search, lambda ranking: (ranking, read_page(ranking, _WALK_PAGE_SIZE))
+        service, search, lambda ranking: (ranking, _read(ranking, _WALK_PAGE_SIZE))
     )
 
     def batches(batch: list[Result], more: bool) -> Iterator[list[Result]]:
         yield batch
         while more:
             service.snapshots.find(ranking.snapshot.handle)  # Keeps its place in the pool.
-            batch, more = read_page(ranking, _WALK_PAGE_SIZE, batch[-1].hit.position)
+            batch, more = _read(ranking, _WALK_PAGE_SIZE, batch[-1].hit.position)
             yield batch
 
     return ranking, batches(first, more)
@@ -124,12 +141,42 @@ def hit_of(result: Result, highlighter: Highlighter, ranking: Ranking) -> Search
         story_id=stored.story_id,
         simhash=stored.simhash,
         copies=result.copies,
+        **tone_and_heat_of(result, ranking),
     )
+
+
+def tone_and_heat_of(result: Result, ranking: Ranking) -> Json:
+    """Nothing on an index that awaits its upgrade, where only the newer articles have them."""
+    if not ranking.snapshot.is_current:
+        return {}
+    document, counts = result.hit.document, result.counts
+    if counts is None:
+        counts = {name: document[name] for name in COUNTS if name in document}
+    tone = {"tone": document["tone"], "tone_by": document["tone_by"]}
+    return {**tone, **counts, "engagement": engagement_in(counts)}
+
+
+def hits_of_stories(ranking: Ranking, stories: Sequence[int]) -> Iterator[SearchHit]:
+    """The earliest match of each story, in the order given."""
+    by_age = ranking.changed(sort="oldest")
+    for start in range(0, len(stories), _WALK_PAGE_SIZE):
+        batch = stories[start : start + _WALK_PAGE_SIZE]
+        earliest, totals = by_age.best_hits("story", batch), by_age.totals("story", batch)
+        for story in batch:
+            result = Result(earliest[story], totals[story].size, totals[story].counts)
+            yield hit_of(result, by_age.highlighter, by_age)
+
+
+def _read(
+    ranking: Ranking, size: int, after: Position | None = None, backward: bool = False
+) -> tuple[list[Result], bool]:
+    read = read_by_heat if ranking.search.sort in HEAT_SORTS else read_page
+    return read(ranking, size, after, backward)
 
 
 def _page(ranking: Ranking, size: int, place: Cursor | None) -> SearchPage:
     backward = bool(place and place.backward)
-    results, more = read_page(ranking, size, place.position if place else None, backward)
+    results, more = _read(ranking, size, place.position if place else None, backward)
     if backward:
         results.reverse()
     has_prev, has_next = (more, bool(results)) if backward else (bool(place and results), more)
@@ -143,4 +190,5 @@ def _page(ranking: Ranking, size: int, place: Cursor | None) -> SearchPage:
         has_next=has_next,
         next_cursor=cursor_at(results[-1], backward=False) if has_next else None,
         prev_cursor=cursor_at(results[0], backward=True) if has_prev else None,
+        past_heat_limit=any(is_past_limit(ranking, result) for result in results),
     )

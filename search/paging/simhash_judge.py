@@ -5,13 +5,14 @@ toward the first kept article near it. So we gather the hits' twins, then in rou
 better-ranked twins of those, and run the greedy pass on what we have.
 """
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping
 
 import numpy as np
 
 from corpus.hamming import greedy_keepers, near_any, packed, probe_terms
-from search.paging.ranking import Group, Position, Ranking, terms_of
+from search.paging.ranking import Group, Position, Ranking
+from search.paging.totals import added, terms_of
 from search.query.syntax import QueryError
 
 MAX_CANDIDATES = 60_000
@@ -37,17 +38,19 @@ class SimhashJudge:
 
         ranked = sorted(self._groups, key=lambda simhash: self._groups[simhash].best)
         verdicts: dict[str, Group | None] = {}
-        copies: Counter[str] = Counter()
+        folded: defaultdict[str, list[Group]] = defaultdict(list)
         for simhash, place in zip(
             ranked, greedy_keepers(packed(ranked), self._distance), strict=True
         ):
             keeper = ranked[place]
-            copies[keeper] += self._groups[simhash].size
+            folded[keeper].append(self._groups[simhash])
             # Below the last hit we lack twins, so the pass may keep what it should not.
             if simhash in gathered and simhash != keeper and self._groups[keeper].best <= last:
                 verdicts[simhash] = None
-        for simhash in met.keys() & copies.keys():
-            verdicts[simhash] = Group(self._groups[simhash].best, copies[simhash])
+        for simhash in met.keys() & folded.keys():
+            twins = folded[simhash]
+            size, counts = sum(each.size for each in twins), added(each.counts for each in twins)
+            verdicts[simhash] = Group(self._groups[simhash].best, size, counts)
         return verdicts
 
     def _twins_above(self, last: Position, simhashes: set[str]) -> set[str]:

@@ -14,14 +14,13 @@ TITLE_WEIGHT = 2.0
 _MAX_RANKING_WORDS = 64
 _MAX_TITLE_BONUSES = 16
 
+BY_ENGAGEMENT: Json = {"function_score": {"field_value_factor": {"field": "engagement"}}}
+
 
 def hit_clauses(expression: Expression, search: Search, now: datetime) -> list[Json]:
     """What an article must satisfy to be a hit: the parsed query, and the search's filters."""
     clauses = [_clause(expression)]
-    if search.source:
-        clauses.append({"terms": {"source": search.source}})
-    if search.category:
-        clauses.append({"terms": {"category": search.category}})
+    clauses += [{"terms": {field: names}} for field, names in search.scope().items()]
     if search.story_id:
         clauses.append({"term": {"story": int(search.story_id, 16)}})
     first, last = search.period(now)

@@ -4,18 +4,41 @@ import re
 from datetime import date, datetime, time, timedelta
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    field_validator,
+)
 
 from corpus.errors import InputError
+from corpus.tone import Tone
+from corpus.tone.labels import tone_named
 
 MAX_DISTANCE = 9
+SCOPES = ("source", "author", "category", "tone")
+HEAT_SORTS = ("copies", "engagement")
 
-Sort = Literal["relevance", "newest", "oldest"]
+Sort = Literal["relevance", "newest", "oldest", "copies", "engagement"]
 Dedup = Literal["story", "simhash", "exact", "off"]
 Name = Annotated[str, StringConstraints(max_length=1_000)]
 
 _TIME_FORMS = "a date (2025-03-01), an ISO 8601 time, or an age such as 24h or 7d"
 _AGE = re.compile(r"([0-9]{1,5})([hd])")
+
+
+def _named_tones(words: object) -> object:
+    """In either language, and without a form's empty fields. Other words are left to be refused."""
+    if isinstance(words, str):
+        words = [words]
+    if not isinstance(words, list | tuple):
+        return words
+    return sorted({tone_named(word) or word for word in map(str, words) if word})
+
+
+Tones = Annotated[tuple[Tone, ...], BeforeValidator(_named_tones)]
 
 
 class Search(BaseModel):
@@ -35,10 +58,18 @@ class Search(BaseModel):
         le=2**53,
         description="Only stories with no match up to this mark, such as a monitor's `seen`.",
     )
-    sort: Sort = "relevance"
+    sort: Sort = Field(
+        default="relevance",
+        description="`copies` and `engagement` rank by sums over a result's matching copies.",
+    )
     dedup: Dedup = Field(default="story", description="What to fold into one result.")
     max_distance: int = Field(
         default=MAX_DISTANCE, ge=0, le=MAX_DISTANCE, description="For `dedup=simhash`, in bits."
+    )
+    author: tuple[Name, ...] = Field(default=(), max_length=200, description="Any of these.")
+    tone: Tones = Field(default=(), description="Any of these.")
+    topic: str = Field(
+        default="", max_length=30_000, description="A topic's `id`: only that topic's stories."
     )
 
     @field_validator("q")
@@ -47,11 +78,15 @@ class Search(BaseModel):
         q.encode()  # Raises on a lone surrogate, which matching would pass over in silence.
         return q
 
-    @field_validator("source", "category")
+    @field_validator("source", "category", "author")
     @classmethod
     def _without_blanks(cls, names: tuple[str, ...]) -> tuple[str, ...]:
         # A form sends its empty fields too.
         return tuple(sorted({name for name in names if name}))
+
+    def scope(self) -> dict[str, tuple[str, ...]]:
+        """The fields that must have one of some values."""
+        return {field: names for field in SCOPES if (names := getattr(self, field))}
 
     def period(self, now: datetime) -> tuple[datetime | None, datetime | None]:
         """The first and last moment that count. Times with no zone are in the zone of `now`."""

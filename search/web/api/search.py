@@ -1,5 +1,6 @@
 """Routes that search."""
 
+from collections.abc import Iterator
 from typing import Annotated
 
 from fastapi import APIRouter, Query
@@ -7,7 +8,9 @@ from fastapi.responses import StreamingResponse
 from pydantic import Field
 
 from search.analysis.overview import Overview, overview
+from search.analysis.topics import MAX_TOPICS, Order, Topics, topics
 from search.export.results import MEDIA_TYPES, Format, Headers, export
+from search.export.topics import export_topics
 from search.paging.counting import Count, count
 from search.paging.folded import Folded, folded_into
 from search.paging.results import MAX_PAGE_SIZE, SearchPage, on_latest, search_page
@@ -34,6 +37,17 @@ class ExportRequest(Search):
     headers: Headers = Field(default="en", description="The language of a table's first row.")
 
 
+class TopicsRequest(Search):
+    size: int = Field(default=30, ge=1, le=MAX_TOPICS, description="Topics to list.")
+    order: Order = Field(
+        default="size", description="`time` lists the largest topics by their first article."
+    )
+
+
+class TopicsExportRequest(TopicsRequest, ExportRequest):
+    pass
+
+
 @router.get("")
 def search(service: CurrentService, request: Annotated[PageRequest, Query()]) -> SearchPage:
     """A page of results. Every page but the last is full."""
@@ -54,7 +68,7 @@ def list_folded(service: CurrentService, request: Annotated[FoldedRequest, Query
 
 @router.get("/overview")
 def summarise(service: CurrentService, request: Annotated[Search, Query()]) -> Overview:
-    """The matches over time, their top sources, most-copied stories and distinctive words."""
+    """The matches over time, their tones, top sources and authors, stories and words."""
     return on_latest(service, request, overview)
 
 
@@ -63,8 +77,27 @@ def export_results(
     service: CurrentService, request: Annotated[ExportRequest, Query()]
 ) -> StreamingResponse:
     """Every result as a file, with its copies and first publisher."""
+    return _download(export(service, request, request.format, request.headers), request.format)
+
+
+@router.get("/topics")
+def list_topics(service: CurrentService, request: Annotated[TopicsRequest, Query()]) -> Topics:
+    """The matching stories, gathered by the happening that they report."""
+    return on_latest(service, request, lambda ranking: topics(ranking, request.size, request.order))
+
+
+@router.get("/topics/export", response_class=StreamingResponse)
+def export_topic_list(
+    service: CurrentService, request: Annotated[TopicsExportRequest, Query()]
+) -> StreamingResponse:
+    """Those topics as a file. For one topic's stories, export the search with `topic`."""
+    pieces = export_topics(list_topics(service, request), request.format, request.headers)
+    return _download(pieces, request.format, "tingchao-topics")
+
+
+def _download(pieces: Iterator[bytes], kind: Format, name: str = "tingchao") -> StreamingResponse:
     return StreamingResponse(
-        export(service, request, request.format, request.headers),
-        media_type=MEDIA_TYPES[request.format],
-        headers={"content-disposition": f'attachment; filename="tingchao.{request.format}"'},
+        pieces,
+        media_type=MEDIA_TYPES[kind],
+        headers={"content-disposition": f'attachment; filename="{name}.{kind}"'},
     )

@@ -1,7 +1,6 @@
 """Pages against a brute-force pass over the whole ranking."""
 
 import random
-from collections import Counter
 from datetime import timedelta
 from itertools import pairwise
 from typing import get_args
@@ -11,69 +10,24 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from corpus.article import Article
-from corpus.document import document_of
-from corpus.fingerprints import segment_terms
-from corpus.words import segmenter_for
-from engine.gateway import put_action
 from indexer.writer import write_articles
 from search.paging import counting, simhash_judge
 from search.paging.counting import count
 from search.paging.results import on_latest, search_page
-from search.query.criteria import Dedup, Search, Sort
+from search.query.criteria import Dedup, Search
 from search.query.syntax import QueryError
 from search.service import Service
+from tests.planting import folded, plant, planted, tangled
 from tests.searching import NOON, hits_of, pages_of, prose, story
-
-WORDS = ("云溪", "停水", "地铁")
-
-
-def plant(store, documents):
-    """Index documents whose stories and simhashes the test has chosen."""
-    index = store.index("articles")
-    store.engine.bulk(put_action(index, document["id"], document) for document in documents)
-    store.engine.refresh(index)
-    return Service(store)
-
-
-def planted(article, story, simhash):
-    chosen = {"story": story, "simhash": f"{simhash:016x}", "segments": segment_terms(simhash)}
-    return document_of(article, segmenter_for()) | chosen
 
 
 @pytest.fixture(scope="module", params=[1, 3], ids=["one shard", "three shards"])
 def tangle(request, new_store):
-    """Few distinct scores and times, so ties abound; simhashes in chains of near neighbours."""
-    chance = random.Random(7)
-    simhashes = [1, 2**63 + 1, *(chance.getrandbits(64) for _ in range(6))]
-    documents = []
-    for number in range(120):
-        flips = chance.sample(range(64), chance.choice([0, 1, 3, 5, 7, 9, 10]))
-        simhashes.append(chance.choice(simhashes[-12:]) ^ sum(1 << bit for bit in flips))
-        article = Article(
-            id=str(number),
-            title=chance.choice(["", *WORDS]),
-            content="，".join(chance.choices(WORDS, k=chance.randint(1, 3))),
-            source=chance.choice(["云溪日报", "临江晚报"]),
-            published_at=chance.choice([None, NOON, NOON + timedelta(days=chance.randint(-2, 2))]),
-        )
-        story = 2**63 - 1 - int(chance.paretovariate(0.3)) % 1000
-        documents.append(planted(article, story, simhashes[-1]))
-    bodies = {document["id"]: document["content"] for document in documents}
-    return plant(new_store(request.param), documents), bodies
-
-
-def brute_force(ranked, same):
-    kept, copies = [], Counter()
-    for hit in ranked:
-        keeper = next((earlier for earlier in kept if same(earlier, hit)), None)
-        if keeper is None:
-            kept.append(hit)
-        copies[(keeper or hit).id] += 1
-    return [(hit.id, copies[hit.id]) for hit in kept]
+    return tangled(new_store(request.param))
 
 
 @pytest.mark.parametrize("dedup", get_args(Dedup))
-@pytest.mark.parametrize("sort", get_args(Sort))
+@pytest.mark.parametrize("sort", ["relevance", "newest", "oldest"])
 @settings(max_examples=6)
 @given(
     q=st.sampled_from(["云溪|地铁", "", "停水", "云溪 -地铁"]),
@@ -85,13 +39,7 @@ def test_a_walk_equals_a_brute_force_pass(tangle, sort, dedup, q, source, size, 
     service, bodies = tangle
     criteria = {"q": q, "source": source, "sort": sort, "max_distance": distance}
     ranked = hits_of(service, **criteria, dedup="off")
-    same = {
-        "off": lambda a, b: False,
-        "story": lambda a, b: a.story_id == b.story_id,
-        "exact": lambda a, b: bodies[a.id] == bodies[b.id],
-        "simhash": lambda a, b: (int(a.simhash, 16) ^ int(b.simhash, 16)).bit_count() <= distance,
-    }[dedup]
-    expected = brute_force(ranked, same)
+    expected = [(each[0].id, len(each)) for each in folded(ranked, dedup, distance, bodies)]
 
     pages = pages_of(service, size, **criteria, dedup=dedup)
     assert [(hit.id, hit.copies) for page in pages for hit in page.hits] == expected

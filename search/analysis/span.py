@@ -1,0 +1,69 @@
+"""The stretch of time that a search's matches fill, without the strays that a wrong year makes."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from corpus.document import UNDATED
+from engine.connection import Json
+from search.paging.ranking import Ranking
+
+TICK = timedelta(milliseconds=1)
+
+_TIMES = {"stats": {"field": "published_at"}}
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_LEAST_MARGIN = timedelta(days=60) // TICK
+_OUTER_SHARE = 0.05
+_MOST_OUTER_MATCHES = 5_000
+# Strays are left out only if that gives the rest three times the room.
+_LEAST_GAIN = 3
+
+
+@dataclass(frozen=True)
+class Span:
+    first: datetime | None
+    last: datetime | None
+    undated: int
+    has_strays: bool = False
+
+
+def span_of(ranking: Ranking) -> Span:
+    answer = ranking.aggregate({"times": _TIMES, "undated": {"missing": {"field": "published_at"}}})
+    every, undated = answer["times"], answer["undated"]["doc_count"]
+    if not every["count"]:
+        return Span(None, None, undated)
+    kept = _without_strays(ranking, every)
+    return Span(moment_at(kept["min"]), moment_at(kept["max"]), undated, kept is not every)
+
+
+def _without_strays(ranking: Ranking, every: Json) -> Json:
+    """A stray lies further from the middle nine tenths of the matches than those are long."""
+    length = every["max"] - every["min"]
+    if every["count"] < 3 or length <= 2 * _LEAST_MARGIN:
+        return every
+    outer = min(max(1, int(every["count"] * _OUTER_SHARE)), _MOST_OUTER_MATCHES)
+    start, end = (_time_after(ranking, outer, order) for order in ("asc", "desc"))
+    margin = max(end - start, _LEAST_MARGIN)
+    near = dated(gte=start - margin, lte=end + margin)
+    kept: Json = ranking.aggregate({"times": _TIMES}, [near])["times"]
+    are_few = 3 * kept["count"] >= 2 * every["count"]
+    return kept if are_few and _LEAST_GAIN * (kept["max"] - kept["min"]) <= length else every
+
+
+def _time_after(ranking: Ranking, skipped: int, order: str) -> int:
+    body = {"from": skipped, "size": 1, "sort": [{"oldest": order}], "stored_fields": "_none_"}
+    (hit,) = ranking.snapshot.search(body | {"query": ranking.query([dated()])})["hits"]["hits"]
+    return int(hit["sort"][0])
+
+
+def dated(**bounds: int) -> Json:
+    """A filter for articles that have a time, within these bounds in milliseconds."""
+    upper = {} if bounds.keys() & {"lt", "lte"} else {"lt": UNDATED}
+    return {"range": {"oldest": bounds | upper}}
+
+
+def moment_at(millis: float) -> datetime:
+    return _EPOCH + millis * TICK
+
+
+def millis_of(moment: datetime) -> int:
+    return (moment - _EPOCH) // TICK
