@@ -7,6 +7,7 @@ from typing import Any
 import orjson
 
 from corpus.errors import InputError
+from indexer.files.messages import say
 
 LARGEST_EXACT_FLOAT = 2**53
 _PLACEHOLDERS = frozenset(
@@ -28,7 +29,7 @@ def text_of(cell: Any) -> str:
         try:
             return orjson.dumps(cell, default=str).decode()
         except orjson.JSONEncodeError as error:
-            raise InputError(f"A nested value cannot be kept: {error}.") from None
+            raise InputError(say("nested_value", fault=error)) from None
     if isinstance(cell, date | time):
         return cell.isoformat()
     return str(cell)

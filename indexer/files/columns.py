@@ -9,11 +9,11 @@ from typing import Any
 from corpus.columns import spelling_of
 from corpus.errors import InputError
 from corpus.folding import fold
+from indexer.files.messages import listed, say
 
 NO_FIELD = "extra"
 _REMARK = re.compile(r"(?<=.)[(\[【].*[)\]】]")
 _LONGEST_NAME = 60
-_NAMES_SHOWN = 40
 
 
 class UnknownLayout(InputError):
@@ -57,12 +57,9 @@ class Layout:
 
     def complaint(self) -> UnknownLayout:
         wanted = " and ".join(" or ".join(group) for group in self.missing)
-        shown = ", ".join(repr(column[:_LONGEST_NAME]) for column in self.columns[:_NAMES_SHOWN])
-        return UnknownLayout(
-            f"No column is recognised as {wanted}. The columns are: {shown or 'none'}. "
-            f"Name the right one with --map COLUMN={self.missing[0][-1]}.",
-            self.columns,
-        )
+        columns, example = listed(self.columns) or "none", self.missing[0][-1]
+        message = say("unknown_layout", wanted=wanted, columns=columns, example=example)
+        return UnknownLayout(message, self.columns)
 
 
 class Recogniser:

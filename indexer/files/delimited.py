@@ -10,10 +10,10 @@ from itertools import islice
 from indexer.files.columns import Layout, Recogniser
 from indexer.files.tables import HEADER_SEARCH_ROWS, Line, header_among
 from indexer.files.text import MAX_ROW_CHARS, ROW_TOO_LONG, UNDECODABLE, has_undecodable, lines_of
+from indexer.files.messages import say
 
 _SEPARATORS = ",\t;|\x01，；"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\s*\n', re.I)
-_BROKEN_QUOTE = 'A quote opens a cell and does not close it. Inside a quoted cell, write " as "".'
 _NONE = "\0"
 
 csv.field_size_limit(MAX_ROW_CHARS)
@@ -80,4 +80,4 @@ def _unquoted(number: int, line: str, separator: str) -> Line:
     cells = line.rstrip("\n").split(separator)
     if all(cell.count('"') % 2 == 0 and not re.fullmatch('".*"', cell) for cell in cells):
         return _checked(number, cells)
-    return Line(number, cells, _BROKEN_QUOTE)
+    return Line(number, cells, say("broken_quote"))

@@ -10,6 +10,7 @@ from corpus.document import TONE_AND_HEAT_FIELDS
 from corpus.errors import InputError
 from indexer.files.cells import text_of
 from indexer.files.reports import Record, Row
+from indexer.files.messages import say
 
 # Worked out again on the way in.
 _ADDITIONS = {"story_id", "copies", "first_source", "first_published_at", "simhash", "snippet"}
@@ -34,10 +35,7 @@ def as_before_export(row: Row) -> Row:
     for name, cell in record.items():
         if isinstance(cell, str):
             if _CUT_SHORT.search(cell):
-                raise InputError(
-                    f"{name!r} was cut at Excel's limit, and would replace the whole text. "
-                    "Import a JSON Lines export."
-                )
+                raise InputError(say("cut_short", column=name))
             record[name] = _FORMULA_GUARD.sub("", cell)
     for name in record.keys() & {"extra", "其他字段"}:
         with suppress(orjson.JSONDecodeError):

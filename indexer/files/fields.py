@@ -16,6 +16,7 @@ from indexer.files.markup import body_text, without_entities
 from indexer.files.options import ReadOptions
 from indexer.files.reports import Record, Row
 from indexer.files.times import IncompleteTime, parse_time
+from indexer.files.messages import say
 
 _LABELS = ("source", "author", "url", "category")
 _CLOCK = re.compile(r"(?:[上下]午)? ?\d\d?[:：]\d\d(?:[:：]\d\d)?(?: ?[AaPp][Mm])?")
@@ -102,10 +103,14 @@ def _validated(fields: dict[str, Any]) -> Article:
         return Article.model_validate(fields)
     except ValidationError as error:
         problem = error.errors(include_url=False, include_input=False)[0]
-    field = problem["loc"][0] if problem["loc"] else ""
+    field = str(problem["loc"][0]) if problem["loc"] else ""
     if limit := problem.get("ctx", {}).get("max_length"):
-        unit = "characters" if problem["type"] == "string_too_long" else "items"
-        raise OverLimit(f"The {field} field is over the limit of {limit:,} {unit}.")
+        kind = "too_many_characters" if problem["type"] == "string_too_long" else "too_many_items"
+        raise OverLimit(say(kind, field=say(field), limit=limit))
+    if field == "published_at":
+        raise InputError(say("year_out_of_range", year=fields[field].year))
+    if not (fields["title"] or fields["content"]):
+        raise InputError(say("no_text"))
     cause = problem["msg"].removeprefix("Value error, ")
     message = f"{field}: {cause}." if field else f"{cause[0].upper()}{cause[1:]}."
-    raise (OverLimit if "over the limit" in cause else InputError)(message)
+    raise (OverLimit if "over the limit" in cause else InputError)(say("invalid", cause=message))

@@ -16,6 +16,7 @@ from indexer.files.plain_text import line_rows, whole_text_rows
 from indexer.files.reports import Notice, Place, Report, Row
 from indexer.files.tables import table_rows
 from indexer.files.text import UNDECODABLE, decoded, encoding_of, lines_of
+from indexer.files.messages import say
 
 _HEAD_CHARS = 2**16
 # PDF, archives, Parquet, SQLite, pictures, and tar.
@@ -26,7 +27,7 @@ _OTHER_KINDS = re.compile(
 )
 _PAGE = re.compile(r"<(?:!doctype|\?xml|html|meta|table|style|head)\b", re.I)
 _CONTROL = re.compile(r"[\x02-\x08\x0e-\x19]")
-_NOT_OURS = "We do not read this kind of file. Unpack it, or save it as CSV, xlsx, JSON or text."
+_NOT_OURS = say("other_kind")
 _COMMENT_LINES = re.compile(r"(?:\s*(?:#|//).*\n)*\s*")
 _JSON_ARRAY = re.compile(r'\[\s*(?:[{\]"\[]|$)')
 _JSON_OBJECT = re.compile(r'\{\s*["}]')
@@ -47,7 +48,7 @@ def file_rows(
 
     encoding = options.encoding or encoding_of(first)
     if not options.encoding and encoding not in ("utf_8", "utf_16"):
-        yield Notice(place, f"Read as {encoding}. If the text is garbled, pass --encoding.")
+        yield Notice(place, say("encoding", encoding=encoding))
     head = first[: 4 * _HEAD_CHARS].decode(encoding, "replace")[:_HEAD_CHARS].lstrip("\ufeff")
     head = head.replace("\r\n", "\n").replace("\r", "\n")
     text = decoded(chunks, encoding)

@@ -10,6 +10,7 @@ from corpus.errors import InputError, OverLimit
 from indexer.files.markup import MAX_TAGS
 from indexer.files.tables import Line
 from indexer.files.text import MAX_ROW_CHARS, UNDECODABLE, has_undecodable
+from indexer.files.messages import say
 
 _TAG_IN_A_CELL = re.compile(r"<(?!/|t[dr]\b|br\b)", re.I)
 
@@ -17,15 +18,12 @@ _TAG_IN_A_CELL = re.compile(r"<(?!/|t[dr]\b|br\b)", re.I)
 def html_table_lines(text: TextIO) -> Iterator[Line]:
     source = text.read(MAX_ROW_CHARS)
     if len(source) == MAX_ROW_CHARS or len(_TAG_IN_A_CELL.findall(source)) > MAX_TAGS:
-        raise OverLimit(
-            f"The HTML table is over the limit of {MAX_ROW_CHARS:,} characters or {MAX_TAGS:,} "
-            "tags inside cells. Open it in a spreadsheet and save it as CSV."
-        )
+        raise OverLimit(say("html_too_large", characters=MAX_ROW_CHARS, tags=MAX_TAGS))
     if has_undecodable(source):
         raise InputError(UNDECODABLE)
     page = LexborHTMLParser(source)
     if not (rows := page.css("tr")):
-        raise InputError("This is HTML or XML without a table. Save it as CSV, xlsx or JSON.")
+        raise InputError(say("html_without_table"))
     for line_break in page.css("br"):
         line_break.insert_after("\n")
     for number, row in enumerate(rows, start=1):

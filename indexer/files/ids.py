@@ -9,17 +9,14 @@ from typing import Any
 from corpus.article import Article, key_of
 from indexer.files.cells import label_of, text_of
 from indexer.files.reports import Row
+from indexer.files.messages import say
 
 _KEPT_AS_TEXT = re.compile(r"""(?:="|')?(\d+)(?:"|\.0)?""", re.ASCII)
 _SCIENTIFIC = re.compile(r"\d(?:[.,]\d+[eE]\+?|[eE]\+)\d+")
 _SPREADSHEET_DIGITS = 15
 _LONGEST_ROW_NUMBER = 7
 _TELLING_RUN = 100
-_DERIVED = "ids are derived from the content instead"
-ROUNDED = (
-    f"The ids were rounded by a spreadsheet, so {_DERIVED}. "
-    "To keep them, import the file as it was before a spreadsheet saved it."
-)
+ROUNDED = say("rounded_ids")
 
 
 def id_of(cell: Any) -> str:
@@ -33,10 +30,7 @@ def is_rounded(article_id: str) -> bool:
 
 
 def repeated(article_id: str, column: str) -> str:
-    return (
-        f"The id {article_id!r} came earlier with another text. Both are kept: for this row and "
-        f"others like it, {_DERIVED}. To let the last row win, pass --map {column}=id."
-    )
+    return say("repeated_id", id=article_id, column=column)
 
 
 class IdColumns:
@@ -57,15 +51,14 @@ class IdColumns:
         doubt = None
         while named := [(row, column) for row in sample if (column := self.column_of(row))]:
             cells, column = [row.record.get(column) for row, column in named], named[0][1]
-            advice = f"so {_DERIVED}. If they are lasting ids, pass --map {column}=id."
             if are_rounded(cells):
                 self._unusable, doubt = True, ROUNDED
             elif not self.vouched and _are_row_numbers(cells):
                 # A database puts its counter beside the platform's id, which is tried next.
                 self._counters.add(column)
-                doubt = f"{column!r} holds row numbers, which another file would repeat, {advice}"
+                doubt = say("row_numbers", column=column)
             elif not self.vouched and _are_shared(cells, [row for row, _ in named]):
-                self._unusable, doubt = True, f"Different texts share their {column!r}, {advice}"
+                self._unusable, doubt = True, say("shared_ids", column=column)
             else:
                 return None
         return doubt

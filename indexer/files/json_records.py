@@ -7,6 +7,7 @@ from typing import Any
 from indexer.files.columns import Recogniser
 from indexer.files.json_text import Values
 from indexer.files.reports import Record, Rejection, Row
+from indexer.files.messages import say
 
 _WRAPPERS = {"data", "items", "list", "records", "RECORDS", "rows", "result", "results", "hits"}
 _WRAPPERS |= {"articles", "posts", "statuses", "events"}
@@ -25,11 +26,7 @@ def json_rows(values: Values, recogniser: Recogniser) -> Iterator[Row | Rejectio
                 record = flattened(each)
                 yield Row(place, record, recogniser.layout(tuple(record)))
             else:
-                yield Rejection(
-                    place,
-                    "Expected a JSON object, in braces.",
-                    json.dumps(each, ensure_ascii=False),
-                )
+                yield Rejection(place, say("not_an_object"), json.dumps(each, ensure_ascii=False))
 
 
 def flattened(record: Record, depth: int = _DEEPEST) -> Record:

@@ -11,6 +11,7 @@ from corpus.errors import InputError, OverLimit
 from indexer.files.reports import Place, Rejection
 from indexer.files.sources import CHUNK_BYTES
 from indexer.files.text import MAX_ROW_CHARS, ROW_TOO_LONG, UNDECODABLE, has_undecodable, lines_of
+from indexer.files.messages import say
 
 # Python's own writers leave NaN, and crawlers leave raw tabs and halves of emoji.
 _LENIENT = json.JSONDecoder(
@@ -89,13 +90,8 @@ def document_values(text: TextIO, place: Place) -> Values:
 
 def _unreadable(error: Exception, size: int, line: int, fault_line: int) -> InputError:
     if size >= MAX_ROW_CHARS:
-        return OverLimit(
-            f"The JSON value on line {line} is broken, or over the limit of {MAX_ROW_CHARS:,} "
-            "characters. A bare array or JSON Lines can be of any size."
-        )
-    return InputError(
-        f"Nothing from line {line} on was read. Line {fault_line}: {_not_json(error)}"
-    )
+        return OverLimit(say("json_too_large", line=line, limit=MAX_ROW_CHARS))
+    return InputError(say("json_broken_off", line=line, fault_line=fault_line, fault=_not_json(error)))
 
 
 def _next_value(text: str, position: int) -> int:
@@ -114,5 +110,5 @@ def _encodable(value: Any) -> Any:
 
 def _not_json(error: Exception) -> str:
     if isinstance(error, json.JSONDecodeError):
-        return f"Not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}."
-    return "Not valid JSON: it is nested too deeply."
+        return say("not_json", fault=error.msg.removesuffix(" at"), position=error.colno)
+    return say("json_too_deep")

@@ -6,6 +6,7 @@ import re
 from selectolax.lexbor import LexborHTMLParser
 
 from corpus.errors import OverLimit
+from indexer.files.messages import say
 
 _BLOCKS = "p,div,li,tr,h1,h2,h3,h4,h5,h6,section,article,blockquote,pre,figure,table,ul,ol,br"
 _OTHER_TAGS = "a,span,b,i,u,em,strong,font,td,body,html"
@@ -22,7 +23,7 @@ def body_text(body: str) -> str:
     if "<" not in body or not _MARKUP.search(body):
         return without_entities(body)
     if body.count("<") > MAX_TAGS:
-        raise OverLimit(f"The body is over the limit of {MAX_TAGS:,} HTML tags.")
+        raise OverLimit(say("too_many_tags", limit=MAX_TAGS))
     page = LexborHTMLParser(body)
     page.strip_tags(_UNSEEN)
     for block in page.css(_BLOCKS):

@@ -8,9 +8,9 @@ from corpus.errors import InputError, OverLimit
 from indexer.files.columns import Recogniser
 from indexer.files.reports import Notice, Place, Rejection, Report, Row
 from indexer.files.text import ROW_TOO_LONG, UNDECODABLE, has_undecodable, lines_of
+from indexer.files.messages import say
 
 _LONGEST_TITLE = 80
-_USE_LINES = "If each line is an article, pass --format lines."
 
 
 def whole_text_rows(
@@ -19,15 +19,13 @@ def whole_text_rows(
     """A short first line is the title."""
     body = text.read(MAX_CONTENT_CHARS + 1)
     if len(body) > MAX_CONTENT_CHARS:
-        raise OverLimit(
-            f"The text is over an article's limit of {MAX_CONTENT_CHARS:,} characters. {_USE_LINES}"
-        )
+        raise OverLimit(say("text_too_long", limit=MAX_CONTENT_CHARS))
     if has_undecodable(body):
         raise InputError(UNDECODABLE)
     body = body.lstrip("\ufeff").strip()
     first, _, rest = body.partition("\n")
     if rest and guessed:
-        yield Notice(place, f"Plain text is read as one article a file. {_USE_LINES}")
+        yield Notice(place, say("plain_text"))
     is_title = rest and len(first) <= _LONGEST_TITLE and not first.rstrip().endswith("。")
     record = {"title": first, "content": rest} if is_title else {"content": body}
     if body:

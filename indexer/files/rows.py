@@ -12,6 +12,7 @@ from indexer.files.options import ReadOptions
 from indexer.files.reports import Notice, Place, Rejection, Report, Row
 from indexer.files.sources import STDIN, chunks_of, files_in, suffix_of
 from indexer.files.text import UNDECODABLE
+from indexer.files.messages import cause_of, say
 
 _SAMPLE_ROWS = 1000
 _SAMPLE_CHARS = 10_000_000
@@ -38,7 +39,7 @@ def read_rows(
             on_bytes(done, total)
 
     notices = [
-        Notice(Place(str(file)), "Left out. To have it read, name it on its own.")
+        Notice(Place(str(file)), say("passed_over"))
         for file in passed_over
     ]
     return chain(notices, *(_guarded(file, recogniser, options, on_read) for file in files))
@@ -79,7 +80,7 @@ def _guarded(
     try:
         yield from _checked(path, recogniser, options, on_read)
     except InputError as error:
-        yield Rejection(_place_of(path), str(error))
+        yield Rejection(_place_of(path), cause_of(error))
     except UnicodeError:
         yield Rejection(_place_of(path), UNDECODABLE)
     except OSError as error:
@@ -99,7 +100,7 @@ def _checked(
             any_rejected |= isinstance(item, Rejection)
             yield item
         elif any_known:
-            yield item.rejected(str(item.layout.complaint())) if item.layout.missing else item
+            yield item.rejected(cause_of(item.layout.complaint())) if item.layout.missing else item
         elif item.layout.missing:
             unknown.append(item)
             if len(unknown) >= _UNKNOWN_ROWS:
@@ -107,13 +108,13 @@ def _checked(
         else:
             any_known = True
             for column in recogniser.unused_choices(item.layout):
-                yield Notice(item.place.at(None), f"--map names {column!r}, which is not a column.")
-            yield from (row.rejected(str(row.layout.complaint())) for row in unknown)
+                yield Notice(item.place.at(None), say("no_such_column", column=column))
+            yield from (row.rejected(cause_of(row.layout.complaint())) for row in unknown)
             yield item
     if unknown and not any_known:
         raise unknown[0].layout.complaint()
     if not any_known and not any_rejected:
-        yield Notice(place, "The file has no rows.")
+        yield Notice(place, say("no_rows"))
 
 
 def _place_of(path: Path) -> Place:

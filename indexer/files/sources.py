@@ -10,6 +10,7 @@ from pathlib import Path
 
 from corpus.errors import InputError, NotFound, OverLimit
 from indexer.files.rejects import SUFFIX as REJECTS_SUFFIX
+from indexer.files.messages import say
 
 STDIN = Path("-")
 # Chinese text packs to about a third, and one row written over and over to a 250th.
@@ -61,7 +62,7 @@ def chunks_of(path: Path, on_read: Callable[[int], None]) -> Iterator[bytes]:
                 unpack = _Gunzip()
             yield unpack.feed(chunk) if unpack else chunk
         if unpack and not unpack.finished:
-            raise InputError("The gzip file is cut short, so its end is missing. Copy it again.")
+            raise InputError(say("gzip_cut"))
 
 
 class _Gunzip:
@@ -82,12 +83,9 @@ class _Gunzip:
             try:
                 unpacked += self._member.decompress(chunk, most - len(unpacked))
             except zlib.error:
-                raise InputError("The gzip file is damaged. Copy it again.") from None
+                raise InputError(say("gzip_damaged")) from None
             if len(unpacked) >= most:
-                raise OverLimit(
-                    f"The gzip file expands beyond the limit of {MAX_EXPANSION} times its size. "
-                    "If it is sound, unpack it and import that."
-                )
+                raise OverLimit(say("gzip_expands", limit=MAX_EXPANSION))
             chunk = self._member.unused_data
         return bytes(unpacked)
 

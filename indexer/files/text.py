@@ -8,12 +8,11 @@ from typing import TextIO
 import charset_normalizer
 
 from indexer.files.sources import CHUNK_BYTES, ChunkStream
+from indexer.files.messages import say
 
 MAX_ROW_CHARS = 20_000_000
-ROW_TOO_LONG = f"The row is over the limit of {MAX_ROW_CHARS:,} characters."
-UNDECODABLE = (
-    "Some bytes do not fit the file's encoding. If it was misjudged, name it with --encoding."
-)
+ROW_TOO_LONG = say("row_too_long", limit=MAX_ROW_CHARS)
+UNDECODABLE = say("undecodable")
 _ENCODINGS = ["utf_8", "gb18030", "cp950", "big5hkscs", "utf_16", "utf_16_le"]
 
 has_undecodable = re.compile("[\ud800-\udfff]").search

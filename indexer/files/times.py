@@ -14,6 +14,7 @@ from corpus.folding import fold
 from indexer.files.cells import label_of
 from indexer.files.options import DateOrder, ReadOptions
 from indexer.files.time_spelling import respelled
+from indexer.files.messages import say
 
 _ISO = re.compile(r"[1-9]\d{3}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[+-]\d\d:?\d\d)?)?", re.ASCII)
 _NUMBER = re.compile(r"\d+(?:\.\d+)?", re.ASCII)
@@ -41,7 +42,7 @@ class IncompleteTime(InputError):
     """The time makes sense only to someone who knows when it was read, as 昨天 does."""
 
     def __init__(self, written: str, advice: str = "") -> None:
-        super().__init__(f"{written!r} is not a whole date. {advice}".strip())
+        super().__init__(say("incomplete_time", text=written, advice=advice))
         self.written = written
 
 
@@ -56,9 +57,7 @@ def parse_time(cell: Any, options: ReadOptions) -> datetime | None:
     except InputError:
         raise
     except (ValueError, ArithmeticError, OSError):
-        raise InputError(
-            f"{text[:_LONGEST]!r} is not a time that we can read. Write it like 2021-01-15 08:36."
-        ) from None
+        raise InputError(say("not_a_time", text=text[:_LONGEST])) from None
 
 
 def date_order_shown_by(cells: Iterable[Any]) -> DateOrder | None:
@@ -127,7 +126,7 @@ def _settled(readings: dict[DateOrder, date], text: str, options: ReadOptions) -
         return readings[options.date_order]
     if len(set(readings.values())) > 1:
         choices = " or ".join(f"--date-order {order} for {day}" for order, day in readings.items())
-        raise InputError(f"The date {text!r} is ambiguous. Pass {choices}.")
+        raise InputError(say("ambiguous_date", text=text, choices=choices))
     if not readings:
         raise ValueError(text)
     return readings.popitem()[1]
@@ -135,9 +134,7 @@ def _settled(readings: dict[DateOrder, date], text: str, options: ReadOptions) -
 
 def _crawled_at(text: str, options: ReadOptions) -> datetime:
     if options.crawled_at is None:
-        raise IncompleteTime(
-            text, "Pass the time of the crawl, as in --crawl-date '2021-01-16 09:00'."
-        )
+        raise IncompleteTime(text, say("give_crawl_time"))
     crawled = options.crawled_at
     return crawled.astimezone(options.zone) if crawled.tzinfo else crawled
 

@@ -25,9 +25,9 @@ def _messages(path: str) -> Iterator[tuple[str, Any]]:
             yield "sheet", sheet.name
             yield from (("row", row) for row in _rows(workbook.get_sheet_by_name(sheet.name)))
     except PasswordError:
-        yield "error", "The workbook has a password. Save a copy without one."
+        yield "error", ("workbook_password", "")
     except Exception as error:
-        yield "error", f"Not a workbook that we can read ({error}). Save it again as xlsx or CSV."
+        yield "error", ("workbook_unreadable", str(error))
 
 
 def _rows(sheet: CalamineSheet) -> Iterator[list[Any]]:

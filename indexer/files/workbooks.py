@@ -15,12 +15,12 @@ from corpus.errors import InputError, OverLimit
 from indexer.files.columns import Recogniser, UnknownLayout
 from indexer.files.reports import Notice, Place, Report, Row
 from indexer.files.tables import Line, table_rows
+from indexer.files.messages import cause_of, say
 
 MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 MAX_UNPACKED_BYTES = 500 * 2**20
 MAX_MEMORY_BYTES = 2**30
 _SCRIPT = Path(__file__).with_name("workbook_process.py")
-_ADVICE = "Save it as CSV, which can be of any size."
 
 
 def workbook_rows(
@@ -37,7 +37,7 @@ def workbook_rows(
                     for _, name in group:
                         sheet = place._replace(sheet=name)
                         if kind == "hidden":
-                            yield Notice(sheet, "The sheet is hidden, so it is left out.")
+                            yield Notice(sheet, say("sheet_hidden"))
                     continue
                 lines = (Line(number, cells) for number, (_, cells) in enumerate(group, start=1))
                 try:
@@ -47,15 +47,13 @@ def workbook_rows(
                     unknown.append((sheet, error))
     if unknown and not any_known:
         sheet, widest = max(unknown, key=lambda each: len(each[1].columns))
-        raise UnknownLayout(f"Sheet {sheet.sheet}: {widest}", widest.columns)
+        raise UnknownLayout(say("sheet_fault", sheet=sheet.sheet, cause=cause_of(widest)), widest.columns)
     for sheet, complaint in unknown:
-        yield Notice(sheet, f"The sheet is left out. {complaint}")
+        yield Notice(sheet, say("sheet_left_out", cause=cause_of(complaint)))
 
 
 def _save(chunks: Iterator[bytes], path: Path) -> None:
-    too_large = OverLimit(
-        f"The workbook is over the limit of {MAX_UNPACKED_BYTES // 2**20} MB, unpacked. {_ADVICE}"
-    )
+    too_large = OverLimit(say("workbook_too_large", limit=MAX_UNPACKED_BYTES // 2**20))
     with path.open("wb") as file:
         for chunk in chunks:
             file.write(chunk)
@@ -63,10 +61,7 @@ def _save(chunks: Iterator[bytes], path: Path) -> None:
                 raise too_large
     with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
         if not any(name.startswith(("xl/", "mimetype")) for name in archive.namelist()):
-            raise InputError(
-                "This is not a workbook. Unpack an archive and name its folder; "
-                "save a Word document as plain text."
-            )
+            raise InputError(say("not_a_workbook"))
         if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise too_large
 
@@ -80,12 +75,9 @@ def _messages(path: Path) -> Generator[tuple[str, Any], None, None]:
                 while True:
                     kind, value = pickle.load(process.stdout)
                     if kind == "error":
-                        raise InputError(value)
+                        raise InputError(say(value[0], fault=value[1]))
                     yield kind, value
             if process.wait():
-                raise OverLimit(
-                    "The workbook is damaged, or needs more than the limit of "
-                    f"{MAX_MEMORY_BYTES // 2**30} GB of memory. {_ADVICE}"
-                )
+                raise OverLimit(say("workbook_memory", limit=MAX_MEMORY_BYTES // 2**30))
         finally:
             process.kill()
