@@ -30,6 +30,7 @@ _log = logging.getLogger("tingchao.service")
 
 
 def open_service(settings: Settings) -> "Service":
+    from search.access.origins import origins_in
     from search.access.tokens import Access
     from search.service import Service
 
@@ -37,6 +38,7 @@ def open_service(settings: Settings) -> "Service":
         revealed(settings.api_token),
         revealed(settings.read_token),
         tuple(settings.allowed_hosts.lower().replace(",", " ").split()),
+        origins_in(settings.cors_origins),
     )
     outbound = Client(AllowList.parse(settings.private_addresses))
     return Service(open_store(settings), settings.time_zone, settings.recommend, access, outbound)

@@ -78,6 +78,9 @@ class Settings(BaseSettings):
     allowed_hosts: str = Field(
         default="", description="Host names that the service answers to, with commas."
     )
+    cors_origins: str = Field(
+        default="", description="Origins whose pages may call the API, with commas."
+    )
 
     private_addresses: Annotated[str, AfterValidator(_an_allow_list)] = Field(
         default="", description="Private hosts and networks that may be fetched, with commas."

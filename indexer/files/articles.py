@@ -72,7 +72,7 @@ def _articles(
             if not isinstance(item, Row):
                 yield item
                 continue
-            notices = {}
+            notices: dict[str, str] = {}
             column = id_columns.column_of(item)
             given = id_of(item.record.get(column)) if column else ""
             if is_rounded(given):

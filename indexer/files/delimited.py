@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from itertools import islice
 
 from indexer.files.columns import Layout, Recogniser
+from indexer.files.messages import say
 from indexer.files.tables import HEADER_SEARCH_ROWS, Line, header_among
 from indexer.files.text import MAX_ROW_CHARS, ROW_TOO_LONG, UNDECODABLE, has_undecodable, lines_of
-from indexer.files.messages import say
 
 _SEPARATORS = ",\t;|\x01，；"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\s*\n', re.I)

@@ -9,8 +9,8 @@ import orjson
 from corpus.document import TONE_AND_HEAT_FIELDS
 from corpus.errors import InputError
 from indexer.files.cells import text_of
-from indexer.files.reports import Record, Row
 from indexer.files.messages import say
+from indexer.files.reports import Record, Row
 
 # Worked out again on the way in.
 _ADDITIONS = {"story_id", "copies", "first_source", "first_published_at", "simhash", "snippet"}

@@ -13,10 +13,10 @@ from indexer.files.cells import label_of, prose_of, tags_of, text_of
 from indexer.files.exported import as_before_export, is_our_export
 from indexer.files.ids import id_of
 from indexer.files.markup import body_text, without_entities
+from indexer.files.messages import say
 from indexer.files.options import ReadOptions
 from indexer.files.reports import Record, Row
 from indexer.files.times import IncompleteTime, parse_time
-from indexer.files.messages import say
 
 _LABELS = ("source", "author", "url", "category")
 _CLOCK = re.compile(r"(?:[上下]午)? ?\d\d?[:：]\d\d(?:[:：]\d\d)?(?: ?[AaPp][Mm])?")

@@ -11,12 +11,12 @@ from indexer.files.delimited import delimited_lines, separator_in
 from indexer.files.html_table import html_table_lines
 from indexer.files.json_records import json_rows
 from indexer.files.json_text import document_values, line_values
+from indexer.files.messages import say
 from indexer.files.options import Format, ReadOptions
 from indexer.files.plain_text import line_rows, whole_text_rows
 from indexer.files.reports import Notice, Place, Report, Row
 from indexer.files.tables import table_rows
 from indexer.files.text import UNDECODABLE, decoded, encoding_of, lines_of
-from indexer.files.messages import say
 
 _HEAD_CHARS = 2**16
 # PDF, archives, Parquet, SQLite, pictures, and tar.

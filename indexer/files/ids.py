@@ -8,8 +8,8 @@ from typing import Any
 
 from corpus.article import Article, key_of
 from indexer.files.cells import label_of, text_of
-from indexer.files.reports import Row
 from indexer.files.messages import say
+from indexer.files.reports import Row
 
 _KEPT_AS_TEXT = re.compile(r"""(?:="|')?(\d+)(?:"|\.0)?""", re.ASCII)
 _SCIENTIFIC = re.compile(r"\d(?:[.,]\d+[eE]\+?|[eE]\+)\d+")

@@ -6,8 +6,8 @@ from typing import Any
 
 from indexer.files.columns import Recogniser
 from indexer.files.json_text import Values
-from indexer.files.reports import Record, Rejection, Row
 from indexer.files.messages import say
+from indexer.files.reports import Record, Rejection, Row
 
 _WRAPPERS = {"data", "items", "list", "records", "RECORDS", "rows", "result", "results", "hits"}
 _WRAPPERS |= {"articles", "posts", "statuses", "events"}

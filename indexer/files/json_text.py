@@ -8,10 +8,10 @@ from typing import Any, TextIO
 import orjson
 
 from corpus.errors import InputError, OverLimit
+from indexer.files.messages import say
 from indexer.files.reports import Place, Rejection
 from indexer.files.sources import CHUNK_BYTES
 from indexer.files.text import MAX_ROW_CHARS, ROW_TOO_LONG, UNDECODABLE, has_undecodable, lines_of
-from indexer.files.messages import say
 
 # Python's own writers leave NaN, and crawlers leave raw tabs and halves of emoji.
 _LENIENT = json.JSONDecoder(
@@ -91,7 +91,9 @@ def document_values(text: TextIO, place: Place) -> Values:
 def _unreadable(error: Exception, size: int, line: int, fault_line: int) -> InputError:
     if size >= MAX_ROW_CHARS:
         return OverLimit(say("json_too_large", line=line, limit=MAX_ROW_CHARS))
-    return InputError(say("json_broken_off", line=line, fault_line=fault_line, fault=_not_json(error)))
+    return InputError(
+        say("json_broken_off", line=line, fault_line=fault_line, fault=_not_json(error))
+    )
 
 
 def _next_value(text: str, position: int) -> int:

@@ -6,9 +6,9 @@ from typing import TextIO
 from corpus.article import MAX_CONTENT_CHARS
 from corpus.errors import InputError, OverLimit
 from indexer.files.columns import Recogniser
+from indexer.files.messages import say
 from indexer.files.reports import Notice, Place, Rejection, Report, Row
 from indexer.files.text import ROW_TOO_LONG, UNDECODABLE, has_undecodable, lines_of
-from indexer.files.messages import say
 
 _LONGEST_TITLE = 80
 

@@ -8,11 +8,11 @@ from corpus.errors import InputError
 from indexer.files.article_columns import ARTICLE_COLUMNS
 from indexer.files.columns import Recogniser, Vocabulary
 from indexer.files.formats import file_rows
+from indexer.files.messages import cause_of, say
 from indexer.files.options import ReadOptions
 from indexer.files.reports import Notice, Place, Rejection, Report, Row
 from indexer.files.sources import STDIN, chunks_of, files_in, suffix_of
 from indexer.files.text import UNDECODABLE
-from indexer.files.messages import cause_of, say
 
 _SAMPLE_ROWS = 1000
 _SAMPLE_CHARS = 10_000_000
@@ -38,10 +38,7 @@ def read_rows(
         if on_bytes:
             on_bytes(done, total)
 
-    notices = [
-        Notice(Place(str(file)), say("passed_over"))
-        for file in passed_over
-    ]
+    notices = [Notice(Place(str(file)), say("passed_over")) for file in passed_over]
     return chain(notices, *(_guarded(file, recogniser, options, on_read) for file in files))
 
 

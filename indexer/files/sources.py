@@ -9,8 +9,8 @@ from functools import partial
 from pathlib import Path
 
 from corpus.errors import InputError, NotFound, OverLimit
-from indexer.files.rejects import SUFFIX as REJECTS_SUFFIX
 from indexer.files.messages import say
+from indexer.files.rejects import SUFFIX as REJECTS_SUFFIX
 
 STDIN = Path("-")
 # Chinese text packs to about a third, and one row written over and over to a 250th.

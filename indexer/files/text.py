@@ -7,8 +7,8 @@ from typing import TextIO
 
 import charset_normalizer
 
-from indexer.files.sources import CHUNK_BYTES, ChunkStream
 from indexer.files.messages import say
+from indexer.files.sources import CHUNK_BYTES, ChunkStream
 
 MAX_ROW_CHARS = 20_000_000
 ROW_TOO_LONG = say("row_too_long", limit=MAX_ROW_CHARS)

@@ -12,9 +12,9 @@ from dateutil import parser
 from corpus.errors import InputError
 from corpus.folding import fold
 from indexer.files.cells import label_of
+from indexer.files.messages import say
 from indexer.files.options import DateOrder, ReadOptions
 from indexer.files.time_spelling import respelled
-from indexer.files.messages import say
 
 _ISO = re.compile(r"[1-9]\d{3}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[+-]\d\d:?\d\d)?)?", re.ASCII)
 _NUMBER = re.compile(r"\d+(?:\.\d+)?", re.ASCII)

@@ -13,9 +13,9 @@ from typing import Any
 
 from corpus.errors import InputError, OverLimit
 from indexer.files.columns import Recogniser, UnknownLayout
+from indexer.files.messages import cause_of, say
 from indexer.files.reports import Notice, Place, Report, Row
 from indexer.files.tables import Line, table_rows
-from indexer.files.messages import cause_of, say
 
 MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 MAX_UNPACKED_BYTES = 500 * 2**20
@@ -47,7 +47,9 @@ def workbook_rows(
                     unknown.append((sheet, error))
     if unknown and not any_known:
         sheet, widest = max(unknown, key=lambda each: len(each[1].columns))
-        raise UnknownLayout(say("sheet_fault", sheet=sheet.sheet, cause=cause_of(widest)), widest.columns)
+        raise UnknownLayout(
+            say("sheet_fault", sheet=sheet.sheet, cause=cause_of(widest)), widest.columns
+        )
     for sheet, complaint in unknown:
         yield Notice(sheet, say("sheet_left_out", cause=cause_of(complaint)))
 

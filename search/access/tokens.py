@@ -15,6 +15,7 @@ class Access:
     api_token: str | None = field(default=None, repr=False)
     read_token: str | None = field(default=None, repr=False)
     allowed_hosts: tuple[str, ...] = ()
+    cors_origins: tuple[str, ...] = ()
 
     def sign_in(self, token: str) -> str | None:
         """A session cookie's value for a right token. It does not reveal the token."""

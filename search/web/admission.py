@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 from fastapi import HTTPException, Request
 
 from search.access.tokens import Access, Role
+from search.web.cors import is_invited
 
 LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 SESSION_COOKIE = "tingchao_session"
@@ -21,7 +22,7 @@ def admit(access: Access, request: Request) -> Role | None:
     if path == "/healthz":  # Probes come by address, with no token.
         return None
     _check_host(access, request)
-    if not reads and _is_cross_site(request):
+    if not reads and _is_cross_site(request) and not is_invited(access, request):
         raise HTTPException(403, "Writes from another site's page are refused.")
     role = _role_of(access, request)
     if path.startswith(_OPEN_PATHS):

@@ -10,6 +10,7 @@ from search.service import Service
 from search.web import metrics
 from search.web.api import articles, health, imports, monitors, recommend, search, status, stories
 from search.web.broken_text import refuse_broken_text
+from search.web.cors import OpenToOrigins
 from search.web.guard import Guard, too_large
 from search.web.pages import add_pages, error_page
 from search.web.path_ids import EscapedPaths, unescape_ids
@@ -39,6 +40,7 @@ def create_app(service: Service) -> FastAPI:
         app.add_exception_handler(kind, _answer_error)
     app.add_middleware(EscapedPaths)
     app.add_middleware(Guard, access=service.access, refuse=_answer_error)
+    app.add_middleware(OpenToOrigins, origins=service.access.cors_origins)
     app.add_middleware(metrics.Measured)
     return app
 
