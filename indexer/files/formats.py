@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from corpus.errors import InputError
-from indexer.files import workbooks
+from indexer.files import feeds, workbooks
 from indexer.files.columns import Recogniser
 from indexer.files.delimited import delimited_lines, separator_in
 from indexer.files.html_table import html_table_lines
@@ -45,6 +45,9 @@ def file_rows(
         return
     if _OTHER_KINDS.match(first):
         raise InputError(_NOT_OURS)
+    if not options.format and feeds.is_feed(first):
+        yield from feeds.feed_rows(chunks, place, recogniser, options)
+        return
 
     encoding = options.encoding or encoding_of(first)
     if not options.encoding and encoding not in ("utf_8", "utf_16"):

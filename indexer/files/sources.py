@@ -17,7 +17,7 @@ STDIN = Path("-")
 MAX_EXPANSION = 100
 CHUNK_BYTES = 2**18
 _SUFFIXES = {".csv", ".tsv", ".tab", ".txt", ".json", ".jsonl", ".ndjson"}
-_SUFFIXES |= {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
+_SUFFIXES |= {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".xml", ".rss", ".atom"}
 _GZIP_MAGIC = b"\x1f\x8b"
 
 

@@ -51,7 +51,7 @@ def index(
         int | None, typer.Option(min=1, help="Processes that prepare articles.")
     ] = None,
 ) -> None:
-    """Import articles from CSV, Excel, JSON, JSON Lines or text files.
+    """Import articles from CSV, Excel, JSON, JSON Lines, RSS, Atom or text files.
 
     Exit status: 0 on success, 3 if some rows or files were rejected, 1 on failure.
     """
