@@ -42,6 +42,9 @@ class Article(BaseModel):
     category: Label | None = None
     tags: tuple[Label, ...] = Field(default=(), max_length=500)
     extra: dict[Label, Cell] = Field(default={}, description="The other columns, as text.")
+    date_only: bool = Field(
+        default=False, description="Only the date is known, and `published_at` is its midnight."
+    )
 
     @field_validator("published_at")
     @classmethod

@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import UTC
+from datetime import UTC, datetime, time, tzinfo
 from typing import Any
 
 import orjson
 import xxhash
 
 from corpus.article import Article, key_of
+from corpus.dates import DEFAULT_ZONE, latest_possible
 from corpus.engagement import COUNTS, engagement_of
 from corpus.fingerprints import segment_terms, simhash_of
 from corpus.folding import fold
@@ -44,15 +45,29 @@ class StoredArticle:
     engagement: int = 0
 
     @classmethod
-    def from_document(cls, document: Mapping[str, Any]) -> "StoredArticle":
+    def from_document(
+        cls, document: Mapping[str, Any], zone: tzinfo = DEFAULT_ZONE
+    ) -> "StoredArticle":
         added = {field: document[field] for field in TONE_AND_HEAT_FIELDS if field in document}
-        return cls(
-            Article.model_validate(document), document["story"], document["simhash"], **added
-        )
+        return cls(article_in(document, zone), document["story"], document["simhash"], **added)
 
     @property
     def story_id(self) -> str:
         return story_id_of(self.story)
+
+
+def article_in(document: Mapping[str, Any], zone: tzinfo) -> Article:
+    article = Article.model_validate(document)
+    if "date_only" not in document and is_date_only(document, zone):
+        return article.model_copy(update={"date_only": True})
+    return article
+
+
+def is_date_only(document: Mapping[str, Any], zone: tzinfo) -> bool:
+    """Format 1 kept no precision, so its midnights, in the installation's zone, count as dates."""
+    if "date_only" in document or not (moment := document.get("published_at")):
+        return bool(document.get("date_only"))
+    return datetime.fromisoformat(moment).astimezone(zone).time() == time()
 
 
 def story_id_of(story: int) -> str:
@@ -61,8 +76,8 @@ def story_id_of(story: int) -> str:
 
 
 def digest_of(article: Article) -> str:
-    """Changes exactly when something in the article does."""
-    fields = article.in_zone(UTC).model_dump()
+    """Changes exactly when something in the article does, other than its time's precision."""
+    fields = article.in_zone(UTC).model_dump(exclude={"date_only"})
     return xxhash.xxh3_128_hexdigest(orjson.dumps(fields, option=orjson.OPT_SORT_KEYS))
 
 
@@ -76,12 +91,10 @@ def document_of(
     simhash = simhash_of(_telling(word_counts) or word_counts or Counter((title + body).split()))
     fenced_title, fenced_body = fenced(title), fenced(body)
     fenced_text = fenced_title + FIELD_BREAK + fenced_body
-    millis = round(article.published_at.timestamp() * 1000) if article.published_at else None
     return article.in_zone(UTC).model_dump(mode="json") | {
         "digest": digest_of(article),
         "key": key_of(article.id),
-        "oldest": UNDATED if millis is None else millis,
-        "newest": UNDATED if millis is None else -millis,
+        **_orders_of(article),
         "title_pairs": fenced_title,
         "text_pairs": fenced_text,
         "title_characters": "".join(set(fenced_title)),
@@ -105,6 +118,17 @@ def tone_of(article: Article, model: ToneModel) -> dict[str, str]:
     if supplied := supplied_tone(article.extra):
         return {"tone": supplied, "tone_by": "supplied"}
     return {"tone": model.guess(article), "tone_by": "model"}
+
+
+def _orders_of(article: Article) -> dict[str, int]:
+    """A date alone comes last in its day, in both directions."""
+    if article.published_at is None:
+        return {"oldest": UNDATED, "newest": UNDATED}
+    latest = latest_possible(article.published_at, article.date_only)
+    return {
+        "oldest": round(latest.timestamp() * 1000),
+        "newest": -round(article.published_at.timestamp() * 1000),
+    }
 
 
 def _telling(word_counts: Counter[str]) -> Counter[str]:

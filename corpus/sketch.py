@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corpus.article import Article, key_of
+from corpus.dates import latest_possible
 from corpus.decoration import bare_title, parts_of, without_appendages, without_place
 from corpus.fingerprints import band_terms, clause_terms, opening_terms
 from corpus.folding import fold
@@ -135,10 +136,11 @@ def sketch_of(article: Article) -> Sketch:
         bands += [*clause_terms(clauses), key_of("".join(clauses))]
     # These find verbatim copies even when a footer or a flood has crowded all the other terms.
     bands += [key_of(title + text + comment) for comment in ("", *comments[-_KEYED_COMMENTS:])]
+    moment = article.published_at
     return Sketch(
         article.id,
         (article.source or "") + (article.author or ""),
-        article.published_at.timestamp() if article.published_at else None,
+        latest_possible(moment, article.date_only).timestamp() if moment else None,
         title[:_MAX_TITLE_LETTERS],
         text,
         shingles,

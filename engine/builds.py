@@ -41,7 +41,7 @@ class Build(Store):
     """The store as it will be: `index(kind)` is the new version, for the kinds that have one."""
 
     def __init__(self, store: Store, lease: Lease, turn: Turn) -> None:
-        super().__init__(store.engine, store.prefix)
+        super().__init__(store.engine, store.prefix, zone=store.zone)
         self._store, self._lease, self._turn = store, lease, turn
         self._added: dict[str, str] = {}
         self.is_swapping = False

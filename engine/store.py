@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from zoneinfo import ZoneInfo
 
 from engine.backoff import backoff
 from engine.connection import Json
@@ -12,6 +13,7 @@ from engine.gateway import Engine
 from engine.migrations import migrate
 from es_mappings import definition_of
 
+_CHINA = ZoneInfo("Asia/Shanghai")
 _STARTING_SECONDS = 30
 # Another process may have made the first index a moment ago, and its alias not show here yet.
 _PATIENCE_WITH_ALIAS = 2.0
@@ -33,12 +35,21 @@ def current_meta(kind: str) -> Json:
 
 class Store:
     def __init__(
-        self, engine: Engine, prefix: str, shards: int = 1, replicas: int | None = None
+        self,
+        engine: Engine,
+        prefix: str,
+        shards: int = 1,
+        replicas: int | None = None,
+        zone: ZoneInfo = _CHINA,
     ) -> None:
-        """Without `replicas`, an index has one replica wherever there is a node to hold it."""
+        """Without `replicas`, an index has one replica wherever there is a node to hold it.
+
+        `zone` is the installation's, which tells the midnights among times of format 1.
+        """
         self.engine = engine
         self.prefix = prefix
         self.shards = shards
+        self.zone = zone
         self._replicas = replicas
         self._ensured: set[str] = set()
 

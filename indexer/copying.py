@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from corpus.article import Article
-from corpus.document import ARTICLE_FIELDS
+from corpus.document import ARTICLE_FIELDS, article_in
 from engine.connection import Json
 from engine.dictionary import user_words
 from engine.store import Store
@@ -60,7 +60,7 @@ def copy_articles(
     def articles() -> Iterator[Article]:
         for document in documents:
             arrived[document["id"]] = document["arrived"]
-            yield Article.model_validate(document)
+            yield article_in(document, writer.store.zone)
 
     with closing(prepared_batches(articles(), user_words(writer.store, writer.index))) as batches:
         for batch in batches:

@@ -5,8 +5,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from corpus.article import Article
-from corpus.document import ARTICLE_FIELDS
+from corpus.document import ARTICLE_FIELDS, article_in
 from corpus.format1 import format1_sketch_of
 from corpus.sketch import Sketch, sketch_of
 from corpus.words import Segmenter, segmenter_for
@@ -94,7 +93,9 @@ class IndexWriter:
         # changes story is prepared again.
         moved_ids = sorted(placements.keys() - {each.id for each in arriving})
         moves = {
-            id_: put(prepare(Article.model_validate(each), self.segmenter), arrived=each["arrived"])
+            id_: put(
+                prepare(article_in(each, self.store.zone), self.segmenter), arrived=each["arrived"]
+            )
             for id_, each in engine.get(index, moved_ids, (*ARTICLE_FIELDS, "arrived")).items()
         }
         deletes = [delete_in_turn(index, article_id, self.turn) for article_id in deleted]

@@ -8,6 +8,7 @@ from itertools import chain
 from operator import attrgetter
 
 from corpus.article import Article
+from corpus.document import article_in
 from corpus.grouping import MAX_CANDIDATES, Decisions, Shelf
 from corpus.reprints import is_reprint
 from corpus.sketch import Sketch, sketch_of
@@ -18,7 +19,8 @@ from engine.store import Store
 MAX_HOPS = 6
 _TERMS_PER_LOOKUP = 36_000
 _LOOKUP_STREAMS = 2
-_FIELDS = ("id", "title", "content", "source", "author", "published_at", "story", "witness")
+_SKETCHED = ("id", "title", "content", "source", "author", "published_at", "date_only")
+_FIELDS = (*_SKETCHED, "story", "witness")
 
 Sketcher = Callable[[Article], Sketch]
 """Gives an article the bands that it is filed under in one index."""
@@ -110,7 +112,7 @@ class Neighbourhood:
         current = [document for document in documents if document["id"] not in self._outdated]
         for document in current:
             if document["id"] not in self.seen:
-                sketch = self._sketcher(Article.model_validate(document))
+                sketch = self._sketcher(article_in(document, self._store.zone))
                 self.seen[sketch.id] = Stored(sketch, document["story"], document["witness"])
                 if document["witness"]:
                     self._shelf.add(sketch)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TypeVar
 
-from corpus.document import ARTICLE_FIELDS, UNDATED, StoredArticle
+from corpus.document import ARTICLE_FIELDS, StoredArticle
 from corpus.folding import fold
 from corpus.words import segmenter_for
 from engine.connection import Json
@@ -31,7 +31,10 @@ class EngineCatalogue:
     def articles(self, ids: Collection[str]) -> dict[str, tuple[StoredArticle, Card]]:
         fields = (*ARTICLE_FIELDS, "story", "simhash", "keywords")
         return {
-            key: (StoredArticle.from_document(document), Card.from_document(document))
+            key: (
+                StoredArticle.from_document(document, self.store.zone),
+                Card.from_document(document),
+            )
             for key, document in self.store.engine.get(self._index, list(ids), fields).items()
         }
 
@@ -108,7 +111,7 @@ class EngineCatalogue:
             return []
         unwanted: list[Json] = [{"terms": {"story": some}} for some in in_batches(hidden)]
         if self.published_by is not None:
-            unwanted.append({"range": {"oldest": {"gt": self.published_by, "lt": UNDATED}}})
+            unwanted.append({"range": {"newest": {"lt": -self.published_by}}})
         search = {
             "query": {"bool": {"should": any_of, "minimum_should_match": 1, "must_not": unwanted}},
             "collapse": {"field": "story"},

@@ -1,10 +1,11 @@
 """Search results and jobs as lines of a terminal."""
 
 import re
-from datetime import tzinfo
+from datetime import UTC, datetime, tzinfo
 
 from rich.text import Text
 
+from corpus.dates import as_known, spelled
 from engine.jobs import JobStatus
 from search.paging.highlight import Highlighter, Marked
 from search.paging.results import SearchHit
@@ -17,10 +18,14 @@ def printable(text: str) -> str:
     return _CONTROL_CHARACTER.sub(" ", text)
 
 
+def published(moment: datetime | None, date_only: bool) -> str | None:
+    return spelled(as_known(moment, date_only, moment.tzinfo or UTC)) if moment else None
+
+
 def hit_lines(hit: SearchHit, highlighter: Highlighter) -> Text:
     facts = [
         hit.source or hit.author,
-        f"{hit.published_at:%Y-%m-%d %H:%M}" if hit.published_at else None,
+        published(hit.published_at, hit.date_only),
         f"{hit.copies} copies" if hit.copies > 1 else None,
         hit.url or hit.id,
     ]

@@ -23,7 +23,9 @@ def open_store(settings: Settings) -> Store:
         ca_file=settings.es_ca_file,
         timeout=settings.es_timeout,
     )
-    return Store(Engine(endpoint), settings.index, settings.shards, settings.replicas)
+    return Store(
+        Engine(endpoint), settings.index, settings.shards, settings.replicas, settings.time_zone
+    )
 
 
 def embedded_node(settings: Settings) -> Node:

@@ -16,7 +16,7 @@ from indexer.files.markup import body_text, without_entities
 from indexer.files.messages import say
 from indexer.files.options import ReadOptions
 from indexer.files.reports import Record, Row
-from indexer.files.times import IncompleteTime, parse_time
+from indexer.files.times import IncompleteTime, is_date_alone, parse_time
 
 _LABELS = ("source", "author", "url", "category")
 _CLOCK = re.compile(r"(?:[上下]午)? ?\d\d?[:：]\d\d(?:[:：]\d\d)?(?: ?[AaPp][Mm])?")
@@ -47,6 +47,9 @@ def article_of(
         incomplete, relative = error, True
     # A time that is missing, or only as good as the crawl date, is also kept as written.
     used = used - time_columns if relative else used | time_columns
+    date_only = is_date_alone(written_time, moment)
+    if isinstance(stated := record.get("date_only"), bool):  # As in our own JSON.
+        date_only, used = date_only or (stated and moment is not None), used | {"date_only"}
 
     title, content = prose_of(cells.get("title")), prose_of(cells.get("content"))
     if not (exported or options.keep_html):
@@ -56,6 +59,7 @@ def article_of(
         "title": title,
         "content": content,
         "published_at": moment,
+        "date_only": date_only,
         "tags": tags_of(cells["tags"]) if "tags" in cells else (),
         "extra": _other_columns(record, used),
     }

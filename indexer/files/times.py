@@ -28,6 +28,7 @@ _UNITS |= {"sec": 1, "min": 60, "hour": 3600, "day": 86400, "week": 604800}
 _DAYS_BACK = {"今天": 0, "今日": 0, "today": 0, "昨天": 1, "昨日": 1, "yesterday": 1, "前天": 2}
 _NAMED_DAY = re.compile(f"({'|'.join(_DAYS_BACK)})(.*)")
 _TOO_VAGUE = re.compile(r"\d+ ?个?(?:月|年|months?|years?)(?:前| ago)|\d\d?:\d\d(?::\d\d)?")
+_TIME_OF_DAY = re.compile(r"\d:\d|\d ?[ap]m|0000")
 _MONTH_NAME = re.compile("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec")
 _ZONE_HOURS = {"UTC": 0, "GMT": 0, "Z": 0, "HKT": 8, "SGT": 8, "JST": 9, "KST": 9, "CET": 1}
 _ZONE_HOURS |= {"CEST": 2, "EST": -5, "EDT": -4, "PST": -8, "PDT": -7}
@@ -58,6 +59,17 @@ def parse_time(cell: Any, options: ReadOptions) -> datetime | None:
         raise
     except (ValueError, ArithmeticError, OSError):
         raise InputError(say("not_a_time", text=text[:_LONGEST])) from None
+
+
+def is_date_alone(cell: Any, moment: datetime | None) -> bool:
+    """Whether the cell that gave this moment names no time of day."""
+    if moment is None or moment.time() != time():
+        return False
+    if isinstance(cell, date):  # A spreadsheet holds a date as its midnight.
+        return True
+    if _NUMBER.fullmatch(text := label_of(cell)):
+        return len(text.partition(".")[0]) <= len("20210115")
+    return not _TIME_OF_DAY.search(_plain(text))
 
 
 def date_order_shown_by(cells: Iterable[Any]) -> DateOrder | None:

@@ -1,12 +1,13 @@
 """Every result of a search, as a file."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
+from datetime import UTC, date, datetime
 from typing import Literal
 
 import orjson
 
-from corpus.document import TONE_AND_HEAT_FIELDS, StoredArticle
+from corpus.dates import as_known
+from corpus.document import TONE_AND_HEAT_FIELDS, StoredArticle, is_date_only
 from engine.connection import Json
 from search.export.spreadsheets import Cell, csv_bytes, xlsx_bytes
 from search.paging.pager import Result
@@ -59,8 +60,9 @@ def export(
 ) -> Iterator[bytes]:
     """The file in pieces. A faulty search raises here, before the first piece."""
     ranking, batches = walk(service, search)
-    records = (record for batch in batches for record in _records(ranking, batch))
-    if headers == "zh" and file_format != "jsonl":
+    is_table = file_format != "jsonl"
+    records = (record for batch in batches for record in _records(ranking, batch, is_table))
+    if headers == "zh" and is_table:
         records = (_in_chinese(record) for record in records)
     return file_of(records, _COLUMNS, file_format, headers)
 
@@ -78,25 +80,33 @@ def file_of(
     return xlsx_bytes(header, rows, widths=[width for _, _, width in columns])
 
 
-def _records(ranking: Ranking, results: list[Result]) -> Iterator[Json]:
+def _records(ranking: Ranking, results: list[Result], is_table: bool) -> Iterator[Json]:
     if not results:
         return
-    zone = ranking.now.tzinfo
+    zone = ranking.now.tzinfo or UTC
+
+    def time_of(document: Json) -> date | None:
+        """A table shows a date alone as a date. JSON has `date_only` beside the timestamp."""
+        if not (moment := document.get("published_at")):
+            return None
+        date_only = is_table and is_date_only(document, zone)
+        return as_known(datetime.fromisoformat(moment), date_only, zone)
+
     # The first publisher is looked for in the whole story, whether or not that copy matches.
     by_age = ranking.everything(sort="oldest")
     stories = {result.hit.document["story"] for result in results}
-    earliest = by_age.best_documents("story", stories, ["source", "author", "published_at"])
+    earliest = by_age.best_documents(
+        "story", stories, ["source", "author", "published_at", "date_only"]
+    )
     for result in results:
-        stored = StoredArticle.from_document(result.hit.document)
-        first, published_at = earliest[stored.story], stored.article.published_at
-        first_time = first.get("published_at")
+        stored = StoredArticle.from_document(result.hit.document, zone)
+        first = earliest[stored.story]
         yield stored.article.model_dump() | {
-            "published_at": published_at and published_at.astimezone(zone),
+            "published_at": time_of(result.hit.document),
             "story_id": stored.story_id,
             "copies": result.copies,
             "first_source": first.get("source") or first.get("author"),
-            "first_published_at": first_time
-            and datetime.fromisoformat(first_time).astimezone(zone),
+            "first_published_at": time_of(first),
             **dict.fromkeys(TONE_AND_HEAT_FIELDS),
             **tone_and_heat_of(result, ranking),
         }

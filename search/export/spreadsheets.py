@@ -5,11 +5,11 @@ import io
 import re
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
+from datetime import date, datetime
 
 import xlsxwriter
 
-Cell = str | int | datetime
+Cell = str | int | datetime | date
 
 MAX_CELL_UNITS = 32_767
 """Excel's limit, in UTF-16 code units. It breaks a CSV row apart at a longer cell."""
@@ -43,6 +43,7 @@ def xlsx_bytes(
         options = {"constant_memory": True, "use_zip64": True, "tmpdir": folder}
         with xlsxwriter.Workbook(archive, options) as workbook:
             time_format = workbook.add_format({"num_format": "yyyy-mm-dd hh:mm", "align": "left"})
+            date_format = workbook.add_format({"num_format": "yyyy-mm-dd", "align": "left"})
             sheet, line = _new_sheet(workbook, header, widths), 0
             for row in rows:
                 if line == ROWS_PER_SHEET:
@@ -53,6 +54,8 @@ def xlsx_bytes(
                         sheet.write_number(line, column, cell)
                     elif isinstance(cell, datetime) and cell.year > 1900:
                         sheet.write_datetime(line, column, cell.replace(tzinfo=None), time_format)
+                    elif isinstance(cell, date) and cell.year > 1900:
+                        sheet.write_datetime(line, column, cell, date_format)
                     elif cell:
                         sheet.write_string(line, column, _xlsx_text(str(cell)))
         archive.seek(0)
@@ -76,6 +79,8 @@ def _csv_cell(cell: Cell) -> str | int:
         return cell
     if isinstance(cell, datetime):
         return f"{cell:%Y-%m-%d %H:%M:%S}"
+    if isinstance(cell, date):
+        return cell.isoformat()
     if _FORMULA_START.match(cell):
         cell = f"'{cell}"
     elif _NUMBER_OR_DATE.fullmatch(cell):

@@ -1,7 +1,7 @@
 """Searching, as the command line, the API and the pages all do it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import TypeVar
 
 from pydantic import BaseModel, Field
@@ -38,6 +38,7 @@ class SearchHit(BaseModel):
     category: str | None
     url: str | None
     published_at: datetime | None
+    date_only: bool = Field(default=False, description="The time of day is not known.")
     story_id: str
     simhash: str = Field(description="16 hexadecimal digits.")
     copies: int = Field(description="Matching articles folded into this one, itself included.")
@@ -124,7 +125,7 @@ def walk(service: Service, search: Search) -> tuple[Ranking, Iterator[list[Resul
 
 
 def hit_of(result: Result, highlighter: Highlighter, ranking: Ranking) -> SearchHit:
-    stored = StoredArticle.from_document(result.hit.document)
+    stored = StoredArticle.from_document(result.hit.document, ranking.now.tzinfo or UTC)
     article = stored.article
     title, snippet = highlighter.title(article.title), highlighter.snippet(article.content)
     return SearchHit(
@@ -138,6 +139,7 @@ def hit_of(result: Result, highlighter: Highlighter, ranking: Ranking) -> Search
         category=article.category,
         url=article.url,
         published_at=article.published_at and article.published_at.astimezone(ranking.now.tzinfo),
+        date_only=article.date_only,
         story_id=stored.story_id,
         simhash=stored.simhash,
         copies=result.copies,

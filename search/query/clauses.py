@@ -25,10 +25,10 @@ def hit_clauses(expression: Expression, search: Search, now: datetime) -> list[J
         clauses.append({"term": {"story": int(search.story_id, 16)}})
     first, last = search.period(now)
     if first or last:
-        bounds = {"lte": round(last.timestamp() * 1000) if last else UNDATED - 1}
-        if first:
-            bounds["gte"] = round(first.timestamp() * 1000)
-        clauses.append({"range": {"oldest": bounds}})
+        bounds = {"lte": -round(first.timestamp() * 1000) if first else UNDATED - 1}
+        if last:
+            bounds["gte"] = -round(last.timestamp() * 1000)
+        clauses.append({"range": {"newest": bounds}})
     return clauses
 
 

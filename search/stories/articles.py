@@ -26,7 +26,7 @@ def find_article(service: Service, article_id: str) -> ArticleView:
     found = service.store.engine.get(index, [article_id]) if article_id else {}
     if not found:
         raise NotFound(f"There is no article with the id {article_id!r}.")
-    return view_of(service, StoredArticle.from_document(found[article_id]))
+    return view_of(service, StoredArticle.from_document(found[article_id], service.zone))
 
 
 def view_of(service: Service, stored: StoredArticle) -> ArticleView:

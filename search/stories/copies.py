@@ -14,7 +14,7 @@ from engine.connection import Json
 from engine.store import Store
 from indexer.stories import story_of
 
-_FIELDS = ("id", "title", "content", "source", "author", "url", "published_at", "story", "simhash")
+_FIELDS = ("id", "title", "content", "source", "author", "url", "published_at", "date_only")
 _POSITION = struct.Struct(">qq")
 
 
@@ -26,6 +26,7 @@ class Copy(BaseModel):
     author: str | None
     url: str | None
     published_at: datetime | None
+    date_only: bool = Field(default=False, description="The time of day is not known.")
     story_id: str
     simhash: str
     overlap: float = Field(description="The share of wording in common with the earliest, 0 to 1.")
@@ -47,7 +48,7 @@ def copies_of(
     in_order = {
         "query": {"term": {"story": story_of(store, article_id)}},
         "sort": ["oldest", "key"],
-        "_source": _FIELDS,
+        "_source": [*_FIELDS, "story", "simhash"],
     }
     resume = {"search_after": _position_in(cursor, article_id)} if cursor else {}
     page = in_order | resume | {"size": size + 1, "track_total_hits": True}
@@ -65,7 +66,7 @@ def copies_of(
 def _compared(hits: list[Json], earliest_hit: Json, zone: tzinfo) -> list[Copy]:
     earliest = StoredArticle.from_document(earliest_hit["_source"])
     sketch = sketch_of(earliest.article)
-    copies = (StoredArticle.from_document(hit["_source"]) for hit in hits)
+    copies = (StoredArticle.from_document(hit["_source"], zone) for hit in hits)
     return [_copy(stored, sketch, earliest.simhash, zone) for stored in copies]
 
 

@@ -28,6 +28,7 @@ class RelatedHit(BaseModel):
     source: str | None
     url: str | None
     published_at: datetime | None
+    date_only: bool = Field(default=False, description="The time of day is not known.")
     story_id: str
     score: float = Field(description="Comparable within one list only.")
     reason: str

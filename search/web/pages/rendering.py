@@ -11,6 +11,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from corpus import dates
 from search.web.pages import charts
 from search.web.pages.addresses import address, form_id, own_address, web_link
 from search.web.pages.language import LANGUAGE_COOKIE, Translator, language_of
@@ -75,7 +76,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.globals.update(
-    address=address, own_address=own_address, charts=charts, static=_versioned_files()
+    address=address, own_address=own_address, charts=charts, dates=dates, static=_versioned_files()
 )
 _TEMPLATES.filters.update(
     form_id=form_id, clock=_clock, with_code=_with_code, web_link=web_link, number="{:,}".format
