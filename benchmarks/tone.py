@@ -12,8 +12,8 @@ from corpus.sketch import sketch_of
 from corpus.tone import Tone
 from corpus.tone.features import opening_of
 from corpus.tone.fitting import Example
-from corpus.tone.model import Classifier, shipped_model
-from corpus.tone.scoring import families_of, folds_of, held_out, scores_of
+from corpus.tone.model import shipped_model
+from corpus.tone.scoring import families_of, folds_of, guesses_of, held_out, scores_of
 from corpus.words import segmenter_for
 from indexer.prepared import prepare
 
@@ -30,17 +30,19 @@ def main(data: Data) -> None:
 
     recipe = NewsRecipe(_without_copies_of(news, labelled.unlabelled_news))
     classifiers = held_out(news, _folds(news), recipe.fit)
-    _report("news", "Tingchao", news, _guesses(classifiers, news))
+    _report("news", "Tingchao", news, guesses_of(classifiers, news))
     headlines = [Example(Article(title=each.article.title), each.tone) for each in news]
-    _report("news", "Tingchao, given the headline alone", news, _guesses(classifiers, headlines))
+    _report("news", "Tingchao, given the headline alone", news, guesses_of(classifiers, headlines))
     collections = [each.article.id.rpartition("-")[0] for each in news]
     classifiers = held_out(news, list(map(collections.index, collections)), recipe.fit)
     _report(
-        "news", "Tingchao, with no label from that collection", news, _guesses(classifiers, news)
+        "news", "Tingchao, with no label from that collection", news, guesses_of(classifiers, news)
     )
     _report_snownlp("news", news)
 
-    _report("posts", "Tingchao", posts, _guesses(held_out(posts, _folds(posts), fit_posts), posts))
+    _report(
+        "posts", "Tingchao", posts, guesses_of(held_out(posts, _folds(posts), fit_posts), posts)
+    )
     _report_snownlp("posts", posts)
 
     print()
@@ -56,11 +58,6 @@ def _without_copies_of(examples: Sequence[Example], articles: Sequence[Article])
 
 def _folds(examples: Sequence[Example]) -> list[int]:
     return folds_of(families_of([example.article for example in examples]))
-
-
-def _guesses(classifiers: Sequence[Classifier], examples: Sequence[Example]) -> list[Tone]:
-    pairs = zip(classifiers, examples, strict=True)
-    return [classifier.guess(opening_of(example.article)) for classifier, example in pairs]
 
 
 def _report(genre: str, method: str, examples: Sequence[Example], guesses: list[Tone]) -> None:

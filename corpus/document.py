@@ -81,9 +81,7 @@ def digest_of(article: Article) -> str:
     return xxhash.xxh3_128_hexdigest(orjson.dumps(fields, option=orjson.OPT_SORT_KEYS))
 
 
-def document_of(
-    article: Article, segmenter: Segmenter, tone_model: ToneModel | None = None
-) -> dict[str, Any]:
+def document_of(article: Article, segmenter: Segmenter) -> dict[str, Any]:
     """Every field that depends on the article alone; the writer adds the story's and `turn`."""
     title, body = fold(article.title), fold(article.content)
     title_words, body_words = segmenter.words(title), segmenter.words(body)
@@ -108,7 +106,7 @@ def document_of(
         "body_key": key_of("".join(body.split()) or FIELD_BREAK + "".join(title.split())),
         "simhash": f"{simhash:016x}",
         "segments": segment_terms(simhash),
-        **tone_of(article, tone_model or shipped_model()),
+        **tone_of(article, shipped_model()),
         **engagement_of(article.extra),
     }
 

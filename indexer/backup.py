@@ -27,6 +27,7 @@ from indexer.backup_file import (
 )
 from indexer.copying import copy_articles, stored_articles
 from indexer.index_writer import IndexWriter
+from indexer.tones.models import SHIPPED, forget_model, model_name, packed_model, save_model
 
 
 def stored_kinds() -> list[str]:
@@ -57,12 +58,14 @@ def back_up(
             f"There is nothing to back up under the index prefix {store.prefix!r}. "
             "Check TINGCHAO_INDEX, TINGCHAO_HOME and TINGCHAO_ES_URL."
         )
+    articles = live.get("articles")
     header = Header(
         tingchao_backup=FORMAT,
         made_at=datetime.now(UTC),
         formats={kind: version.meta["format"] for kind, version in versions.items()},
-        dictionary=list(user_words(store, live["articles"])) if "articles" in live else [],
+        dictionary=list(user_words(store, articles)) if articles else [],
         known_kinds=stored_kinds(),
+        tone_model=packed_model(store, model_name(articles)) if articles else SHIPPED,
     )
 
     def records() -> Iterator[Record]:
@@ -143,7 +146,9 @@ class Backup:
             if store.find_live("neighbours"):
                 build.add("neighbours")  # Left empty: the present one is made of other events.
             dictionary = save_dictionary(store, self._header.dictionary)
-            articles = build.add("articles", {"dictionary": dictionary})
+            model = save_model(store, self._header.tone_model)
+            replaced = store.live("articles")
+            articles = build.add("articles", {"dictionary": dictionary, "tone_model": model})
             writer = IndexWriter(build, articles, write_lease.last_finished(), build.confirm)
 
             for kind, records in groupby(read_records(self._path), lambda record: record.kind):
@@ -159,6 +164,7 @@ class Backup:
                 protect_existing_data()  # Someone may have written meanwhile.
                 write_lease.confirm(turn)
                 build.swap_in()
+            forget_model(store, replaced)
 
 
 def described(counts: dict[str, int]) -> str:

@@ -34,6 +34,8 @@ class Header(BaseModel):
     dictionary: list[str]
     known_kinds: list[str] = ["articles", "decisions", "events", "impressions", "monitors"]
     """The kinds that its release knew, empty or not. The first release did not list its own."""
+    tone_model: str = ""
+    """The team's own, packed. Empty for the shipped one."""
 
 
 class Record(BaseModel):

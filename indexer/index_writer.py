@@ -15,6 +15,7 @@ from engine.fencing import delete_in_turn, put_in_turn
 from engine.store import IndexVersion, Store
 from indexer import stories
 from indexer.prepared import Prepared, prepare
+from indexer.tones.stamping import ToneStamps
 
 Outcome = Literal["new", "updated", "unchanged"]
 
@@ -84,10 +85,12 @@ class IndexWriter:
     ) -> None:
         """Store the placed articles, and refresh so that the next lookup sees them."""
         engine, index = self.store.engine, self.index.name
+        placed = {article_id: fields["story"] for article_id, fields in placements.items()}
+        tones = ToneStamps(self.store, self.index, placed, deleted)
 
         def put(article: Prepared, **kept: int) -> bytes:
             fields = kept | placements[article.id] | {"turn": self.turn}
-            return put_in_turn(index, article.id, article.finished(fields), self.turn)
+            return put_in_turn(index, article.id, tones.stamp(article).finished(fields), self.turn)
 
         # A partial update would erase the fields left out of `_source`, so an article that only
         # changes story is prepared again.
@@ -106,6 +109,8 @@ class IndexWriter:
             engine.bulk(moves[id_] for id_ in moves if placements[id_]["witness"] == witnesses)
         engine.parallel_bulk([*map(put, arriving), *deletes])
         engine.refresh(index)
+        if outdated := tones.outdated():
+            self.regroup(outdated)
 
     def _place(
         self,

@@ -23,6 +23,10 @@ class Prepared(NamedTuple):
         """The document with the writer's fields added, without parsing it again."""
         return self.document[:-1] + b"," + orjson.dumps(fields)[1:]
 
+    def amended(self, fields: Json) -> "Prepared":
+        """With these fields in place of its own. This does parse the document."""
+        return self._replace(document=orjson.dumps(orjson.loads(self.document) | fields))
+
     def article(self) -> Article:
         return Article.model_validate_json(self.document)
 

@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+from corpus.tone.model import ToneModel
 from engine.builds import Build, sole_build
 from engine.connection import Json
 from engine.dictionary import save_dictionary
@@ -22,6 +23,7 @@ from indexer.catching_up import catch_up, changes_to, ids_of, in_batches
 from indexer.copying import copy_articles, stored_articles, stretches
 from indexer.deletions import forget_deletions
 from indexer.index_writer import IndexWriter
+from indexer.tones.models import forget_model, model_name, pack, save_model
 
 # Writers wait while the last changes are copied, so those must be few.
 _FEW_CHANGES = 500
@@ -37,9 +39,11 @@ def rebuild(
     on_progress: Callable[[int], None] = lambda _: None,
     *,
     only_if_outdated: bool = False,
+    tone_model: ToneModel | None = None,
 ) -> int:
-    """Returns the number of articles. `words` replaces the user dictionary, and None keeps it.
+    """Returns the number of articles.
 
+    `words` replaces the user dictionary and `tone_model` the model; None keeps them.
     `on_progress` is given the size of each batch that was copied.
     """
     write_lease = Lease(store, "write")
@@ -48,7 +52,8 @@ def rebuild(
         if only_if_outdated and not is_outdated(old.meta):
             return store.engine.count(old.name)
         dictionary = old.meta["dictionary"] if words is None else save_dictionary(store, words)
-        meta = {"dictionary": dictionary}
+        model = model_name(old) if tone_model is None else save_model(store, pack(tone_model))
+        meta = {"dictionary": dictionary, "tone_model": model}
         writer, start = _carry_on(build, old, meta, on_progress) or _begin(build, old, meta)
         _copy(writer, start, on_progress, resumable=is_outdated(old.meta))
 
@@ -66,6 +71,7 @@ def rebuild(
             build.swap_in()
 
         save_checkpoint(store, None)
+        forget_model(store, old)
         forget_deletions(store, until=turn.number)
         return store.engine.count(writer.index.name)
 

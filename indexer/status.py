@@ -10,6 +10,7 @@ from engine.store import Store
 from engine.upgrade import Upgrade, pending_upgrade
 from indexer.backup import stored_counts
 from indexer.importer import count_stories
+from indexer.tones.models import SHIPPED, model_name
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class Status:
     retired: list[str]
     upgrade: Upgrade | None = None
     jobs: list[JobStatus] = field(default_factory=list)
+    tone_model: str = SHIPPED
+    """The name of the team's own. Empty for the shipped one."""
 
 
 def status_of(store: Store) -> Status:
@@ -57,6 +60,7 @@ def status_of(store: Store) -> Status:
         retired=sorted(name for name, due in leftovers.items() if due),
         upgrade=upgrade,
         jobs=job_statuses(store),
+        tone_model=model_name(articles) if articles else SHIPPED,
     )
 
 

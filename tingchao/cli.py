@@ -9,7 +9,17 @@ from logging.config import dictConfig
 
 import typer
 
-from tingchao.commands import demo, engine, index, maintenance, monitor, recommend, search, serve
+from tingchao.commands import (
+    demo,
+    engine,
+    index,
+    maintenance,
+    monitor,
+    recommend,
+    search,
+    serve,
+    tone,
+)
 from tingchao.logs import log_config
 
 app = typer.Typer(
@@ -19,7 +29,7 @@ app = typer.Typer(
     # Tracebacks with local variables would print passwords.
     pretty_exceptions_enable=False,
 )
-for family in (demo, serve, index, search, monitor, recommend, maintenance, engine):
+for family in (demo, serve, index, search, tone, monitor, recommend, maintenance, engine):
     app.add_typer(family.app)
 
 

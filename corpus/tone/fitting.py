@@ -31,7 +31,7 @@ def fitted(
     With a `balance` of 1 the tones count alike, however few examples one of them has.
     """
     rows = [start.features(opening_of(example.article)) for example in examples]
-    signs = np.where([[each.tone == tone for tone in TONES] for each in examples], 1.0, -1.0)
+    signs = 2 * np.eye(len(TONES))[[TONES.index(example.tone) for example in examples]] - 1
     sizes = Counter(example.tone for example in examples)
     even_size = len(examples) / len(TONES)
     slack = [0.5 / cost * (sizes[each.tone] / even_size) ** balance for each in examples]

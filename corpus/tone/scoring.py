@@ -72,3 +72,9 @@ def held_out(
         for fold in set(folds)
     }
     return [without[fold] for fold in folds]
+
+
+def guesses_of(classifiers: Sequence[Classifier], examples: Sequence[Example]) -> list[Tone]:
+    """Each example's tone, by the classifier in the same place."""
+    pairs = zip(classifiers, examples, strict=True)
+    return [classifier.guess(opening_of(example.article)) for classifier, example in pairs]

@@ -8,7 +8,17 @@ from starlette.exceptions import HTTPException
 
 from search.service import Service
 from search.web import metrics
-from search.web.api import articles, health, imports, monitors, recommend, search, status, stories
+from search.web.api import (
+    articles,
+    health,
+    imports,
+    monitors,
+    recommend,
+    search,
+    status,
+    stories,
+    tones,
+)
 from search.web.broken_text import refuse_broken_text
 from search.web.cors import OpenToOrigins
 from search.web.guard import Guard, too_large
@@ -35,6 +45,7 @@ def create_app(service: Service) -> FastAPI:
     for routes in (search, stories, recommend, articles, monitors, imports, health, metrics):
         app.include_router(routes.router)
     app.include_router(status.router)
+    app.include_router(tones.router)
     add_pages(app)
     for kind in (*STATUS_OF, HTTPException):
         app.add_exception_handler(kind, _answer_error)

@@ -15,6 +15,7 @@ from engine.errors import EngineError, IncompatibleData
 from indexer.backup import Backup, back_up, stored_counts, stored_kinds
 from indexer.decisions import merge_stories, split_article
 from indexer.rebuild import rebuild
+from indexer.tones.correcting import correct_tone
 from indexer.writer import write_articles
 from recommend.build import build_neighbours
 from recommend.events import Event, record_events
@@ -37,6 +38,7 @@ def original(new_store):
     write_articles(store, [*story("a", 3), *story("b"), *story("c"), awkward])
     split_article(store, "a-1")
     merge_stories(store, "b-0", "c-0")
+    correct_tone(store, "a-0", "positive")
     saved.create_monitor(Service(store), Plan(name="云溪", q="云溪"))
     write_articles(store, story("unseen"))
     record_events(store, [Event(user_id="reader", item_id="a-0", timestamp=NOON)])

@@ -1,11 +1,11 @@
 """Commands that inspect, rebuild, back up and restore the data."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from tingchao.progress import progress_bar
 
 app = typer.Typer()
 
@@ -36,6 +36,7 @@ def status(
         "Stories": f"{'' if found.stories_exact else 'about '}{found.stories:,}",
         **{kind.capitalize(): f"{count:,}" for kind, count in found.other_records.items()},
         "User words": f"{found.dictionary_words:,}",
+        "Tone model": found.tone_model and f"your own ({found.tone_model})",
         "On disk": decimal(found.bytes_on_disk),
         "Being built": ", ".join(found.building),
         "Retired": ", ".join(found.retired),
@@ -69,7 +70,7 @@ def rebuild(
 
     words = read_dictionary(dictionary) if dictionary else None
     store = open_store(Settings())
-    with _progress("Rebuilding", stored_counts(store).get("articles", 0)) as advance:
+    with progress_bar("Rebuilding", stored_counts(store).get("articles", 0)) as advance:
         articles = rebuild(store, words, advance)
     with_words = "" if words is None else f" with {len(set(words)):,} user words"
     typer.echo(f"Rebuilt {articles:,} articles{with_words}. The new index is live.")
@@ -92,7 +93,7 @@ def backup(
     if not file.parent.is_dir():
         raise InputError(f"There is no folder {file.parent}. Create it first.")
     store = open_store(Settings())
-    with _progress("Backing up", sum(stored_counts(store).values())) as advance:
+    with progress_bar("Backing up", sum(stored_counts(store).values())) as advance:
         counts = back_up(store, file.resolve(), advance)
     typer.echo(f"Saved to {file} ({described(counts)}).")
     drop_leftovers(store)
@@ -114,21 +115,10 @@ def restore(
 
     saved = Backup(file)
     store = open_store(Settings())
-    with _progress("Restoring", saved.counts.total()) as advance:
+    with progress_bar("Restoring", saved.counts.total()) as advance:
         saved.restore(store, advance, replace=replace)
     typer.echo(f"Restored from {file} ({described(saved.counts)}).")
     if kept := {kind: n for kind, n in stored_counts(store).items() if kind in saved.later_kinds}:
         typer.echo(f"The backup predates these records, so they were kept ({described(kept)}).")
     if saved.counts["events"] or replace:
         typer.echo("For recommendations, run `tingchao recommend build` and restart the service.")
-
-
-@contextmanager
-def _progress(job: str, total: int) -> Iterator[Callable[[int], None]]:
-    from rich.console import Console
-    from rich.progress import Progress
-
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
-        task = progress.add_task(job, total=total)
-        yield lambda done: progress.advance(task, done)

@@ -13,6 +13,7 @@ from search.web.pages import (
     signin,
     status,
     story,
+    tones,
 )
 from search.web.pages.errors import error_page
 from search.web.pages.rendering import STATIC
@@ -24,4 +25,5 @@ def add_pages(app: FastAPI) -> None:
     """Add the pages and their static files to the service."""
     for pages in (monitors, results, story, article, reading, imports, signin, reference, status):
         app.include_router(pages.router, include_in_schema=False)
+    app.include_router(tones.router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=STATIC))

@@ -7,6 +7,7 @@ from recommend.recommender import Recommender
 from search.paging.highlight import Highlighter
 from search.stories.articles import find_article
 from search.stories.copies import copies_of
+from search.stories.tones import explain_tone
 from search.web.dependencies import CurrentService
 from search.web.pages.addresses import ArticleId
 from search.web.pages.reader import is_recorded, reader_of, welcome_reader
@@ -27,6 +28,7 @@ def article(request: Request, view: CurrentView, article_id: ArticleId) -> Respo
         "article.html",
         article=find_article(service, article_id),
         story=copies_of(service.store, article_id, size=1, zone=service.zone),
+        explained=explain_tone(service, article_id),
         highlighter=Highlighter(view.search.q),
         recorded=is_recorded(request),
         bookmarked=reader and is_bookmarked(service.store, reader, article_id),

@@ -1,0 +1,74 @@
+"""Bringing a team's corrections and model into the documents that a write stores."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+
+from corpus.document import tone_of
+from corpus.tone import Tone
+from corpus.tone.model import shipped_model
+from engine.connection import Json
+from engine.store import IndexVersion, Store
+from indexer.neighbourhood import lookup
+from indexer.prepared import Prepared
+from indexer.tones.corrections import IS_CORRECTED, IS_NAMED, Correction, Reach, named_articles
+from indexer.tones.models import model_of
+
+
+class ToneStamps:
+    """Made before a write, for the stories as they will be after it."""
+
+    def __init__(
+        self, store: Store, index: IndexVersion, placed: Mapping[str, int], deleted: Collection[str]
+    ) -> None:
+        """`placed` gives the story of each article that is about to be stored."""
+        self._store, self._index, self._placed = store, index.name, placed
+        self._model = model_of(store, index)
+        self._stories: set[int] = set()
+        self._named: dict[str, Json] = {}
+        self._reach: Reach | None = None
+        if not store.find_live(Correction.KIND):  # Nobody has ever corrected a tone.
+            return
+        written = {*placed, *deleted}
+        # A named article that leaves a story may take the story's correction with it.
+        leaving = lookup(store.engine, index.name, "id", written, ["story"], IS_NAMED)
+        self._stories = {*placed.values(), *(document["story"] for document in leaving)}
+        named = named_articles(store, index.name, self._stories)
+        self._named = {id_: document for id_, document in named.items() if id_ not in written}
+        staying = {id_: document["story"] for id_, document in self._named.items()}
+        self._reach = Reach(store, {**staying, **placed})
+
+    def stamp(self, placed: Prepared) -> Prepared:
+        """Articles are prepared with the shipped model, so most stay as they are."""
+        reach = self._reach
+        if reach and (correction := reach.of_article(placed.id, self._placed[placed.id])):
+            corrected = {"tone": correction.tone, "tone_by": "person"}
+            return placed.amended(corrected | {"in_correction": reach.names(placed.id)})
+        if self._model is shipped_model():
+            return placed
+        return placed.amended(tone_of(placed.article(), self._model))
+
+    def outdated(self) -> set[str]:
+        """After the write: the other articles whose story has gained or lost a correction."""
+        if not (reach := self._reach):
+            return set()
+        outdated = set()
+        for article_id, document in self._named.items():
+            correction = reach.of_article(article_id, document["story"])
+            if not (reach.names(article_id) and correction and correction.tone == document["tone"]):
+                outdated.add(article_id)
+        stories_by_tone: dict[Tone | None, list[int]] = defaultdict(list)
+        for story in self._stories:
+            correction = reach.of_story(story)
+            stories_by_tone[correction.tone if correction else None].append(story)
+        for tone, stories in stories_by_tone.items():
+            found = lookup(self._store.engine, self._index, "story", stories, ["id"], _unlike(tone))
+            outdated.update(document["id"] for document in found)
+        return outdated
+
+
+def _unlike(tone: Tone | None) -> Json:
+    """Unnamed articles that are not stamped as this correction of their story demands."""
+    if tone is None:
+        return {"bool": {"filter": IS_CORRECTED, "must_not": IS_NAMED}}
+    stamped = {"bool": {"filter": [IS_CORRECTED, {"term": {"tone": tone}}]}}
+    return {"bool": {"must_not": [IS_NAMED, stamped]}}

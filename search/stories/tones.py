@@ -1,0 +1,41 @@
+"""An article's tone, with where it comes from."""
+
+from pydantic import BaseModel, Field
+
+from corpus.document import tone_of
+from corpus.tone import Tone, ToneBy
+from corpus.tone.phrases import phrases_behind
+from indexer.tones.corrections import Scope, reach_in_story
+from indexer.tones.models import model_of
+from search.service import Service
+from search.stories.articles import find_article
+
+
+class ToneView(BaseModel):
+    id: str
+    tone: Tone
+    tone_by: ToneBy
+    scope: Scope | None = Field(description="Of the correction that gives the tone, if one does.")
+    guess: Tone = Field(description="The model's, whether or not it was overruled.")
+    phrases: list[str] = Field(description="What drove the guess, strongest first.")
+    articles: int = Field(description="In the story; a correction of it reaches them all.")
+
+
+def explain_tone(service: Service, article_id: str) -> ToneView:
+    store, article = service.store, find_article(service, article_id)
+    story = int(article.story_id, 16)
+    model = model_of(store, store.live("articles"))
+    # An article that no upgrade has reached yet is stored without a tone.
+    stored = {"tone": article.tone, "tone_by": article.tone_by} if article.tone else {}
+    is_corrected = article.tone_by == "person"
+    correction = (
+        reach_in_story(store, story).of_article(article.id, story) if is_corrected else None
+    )
+    return ToneView(
+        id=article.id,
+        **stored or tone_of(article, model),
+        scope=correction.scope if correction else None,
+        guess=model.guess(article),
+        phrases=phrases_behind(model, article),
+        articles=store.engine.count(store.index("articles"), {"term": {"story": story}}),
+    )
