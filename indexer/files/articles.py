@@ -8,12 +8,14 @@ from pathlib import Path
 
 from corpus.article import Article
 from corpus.errors import InputError
+from corpus.tone.labels import unread_tone_column
 from indexer.files.article_columns import ARTICLE_COLUMNS
 from indexer.files.columns import Recogniser
 from indexer.files.exported import is_our_export
 from indexer.files.fields import article_of
 from indexer.files.ids import ROUNDED, IdColumns, SeenIds, id_of, is_rounded, repeated
 from indexer.files.json_records import flattened
+from indexer.files.messages import say
 from indexer.files.options import ReadOptions
 from indexer.files.reports import Notice, Place, Record, Rejection, Report, Row
 from indexer.files.rows import first_rows, read_rows
@@ -87,6 +89,8 @@ def _articles(
                 continue
             if incomplete:
                 notices["undated"] = f"{incomplete} Articles with such times are kept undated."
+            if unread := unread_tone_column(article.extra):
+                notices["tone"] = say("unread_tone", column=unread, cell=article.extra[unread][:40])
             for kind in sorted(notices.keys() - told):
                 told.add(kind)
                 yield Notice(item.place, notices[kind])

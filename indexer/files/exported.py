@@ -18,6 +18,7 @@ _ADDITIONS |= {"故事ID", "相似篇数", "首发来源", "首发时间"}
 # Were these kept, the model's guess would come back as a supplied tone.
 _ADDITIONS |= {*TONE_AND_HEAT_FIELDS, "倾向", "倾向来源"}
 _ADDITIONS |= {"转发合计", "评论合计", "点赞合计", "阅读合计", "互动合计"}
+_ORIGIN_OF_TONE = {"tone": "tone_by", "倾向": "倾向来源"}
 _STORY_ID = re.compile("[0-9a-f]{16}")
 _FORMULA_GUARD = re.compile(r"^'(?=\s*[=+\-@＝＋－＠])")
 _CUT_SHORT = re.compile(r"…\[cut at Excel's limit[^\]]*\]$")
@@ -30,6 +31,9 @@ def is_our_export(record: Record) -> bool:
 
 def as_before_export(row: Row) -> Row:
     record = {name: cell for name, cell in row.record.items() if name not in _ADDITIONS}
+    for tone, origin in _ORIGIN_OF_TONE.items():
+        if row.record.get(tone) and not row.record.get(origin):  # Then a person wrote it.
+            record[tone] = row.record[tone]
     if isinstance(record.get("tags"), list):  # JSON needs no escapes.
         return replace(row, record=record)
     for name, cell in record.items():

@@ -3,6 +3,7 @@
 import pytest
 
 from corpus.document import StoredArticle
+from indexer.files import Notice, ReadOptions, read_articles
 
 ACCIDENT = {"id": "a", "title": "云溪化工厂爆炸致三人死亡"}
 
@@ -38,3 +39,20 @@ def test_an_article_that_was_read_and_is_sent_back_is_unchanged(client, columns)
     read = client.get("/api/articles/a").json()
     assert read["tone"] == columns.get("tone", "negative")
     assert client.post("/api/articles", json=[read]).json()["unchanged"] == 1
+
+
+def read(tmp_path, table):
+    (tmp_path / "in.csv").write_text(table, encoding="utf-8")
+    return list(read_articles([tmp_path / "in.csv"], ReadOptions()))
+
+
+def test_a_cell_that_is_no_tone_is_noted_once_and_an_empty_one_never(tmp_path):
+    items = read(tmp_path, "标题,情感\n甲,负面\n乙,\n丙,-1\n丁,0\n")
+    (notice,) = (item for item in items if isinstance(item, Notice))
+    assert (notice.place.line, "'-1' in '情感'" in notice.message) == (4, True)
+
+
+def test_an_export_gives_back_only_a_tone_that_a_person_wrote_in_it(tmp_path):
+    rows = [f"a,甲,{'a' * 16},负面,模型判断", f"b,乙,{'a' * 16},正面,", f"c,丙,{'a' * 16},,"]
+    items = read(tmp_path, "\n".join(["id,标题,故事ID,倾向,倾向来源", *rows]))
+    assert [item.extra for item in items] == [{}, {"倾向": "正面"}, {}]

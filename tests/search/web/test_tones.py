@@ -36,7 +36,7 @@ def test_the_api_explains_corrects_and_takes_back(client):
 def test_the_page_calls_a_guess_a_guess_and_corrects_it_without_a_script(client):
     assert "模型推测，仅供参考" in client.get("/article?id=a/page-0").text
     page = client.post("/tone?id=a/page-0&scope=story", data={"tone": "neutral"})
-    assert (page.url.path, "已人工校正（整条消息）" in page.text) == ("/article", True)
+    assert (page.url.path, "已人工校正（整条报道）" in page.text) == ("/article", True)
     part = client.post("/parts/tone?id=a/page-1&scope=story", data={"tone": ""})
     assert "模型推测，仅供参考" in part.text
 
