@@ -69,6 +69,13 @@ class Records(Generic[R]):
         index = self._index
         self._apply(put_action(index, each.id, each.model_dump(mode="json")) for each in records)
 
+    def append(self, record: R) -> None:
+        """For a log: durable on return, and found after the next refresh."""
+        self.store.engine.bulk([put_action(self._index, record.id, record.model_dump(mode="json"))])
+
+    def refresh(self) -> None:
+        self.store.engine.refresh(self._index)
+
     def update(self, record_id: str, change: Callable[[R], R], absent: R | None = None) -> R | None:
         """Store `change(record)` and return it. It runs again if another process got in.
 
@@ -82,7 +89,7 @@ class Records(Generic[R]):
         if not record_id:
             return None
         document = SharedDocument(self.store, self.model.KIND, record_id).update(changed)
-        self.store.engine.refresh(self._index)
+        self.refresh()
         return self._record(record_id, document) if document else None
 
     def remove(self, *ids: str) -> None:
@@ -94,7 +101,7 @@ class Records(Generic[R]):
 
     def _apply(self, actions: Iterable[bytes]) -> None:
         self.store.engine.bulk(actions)
-        self.store.engine.refresh(self._index)
+        self.refresh()
 
     def _found(self, hit: Json) -> R:
         return self._record(hit["_id"], hit["_source"])

@@ -9,6 +9,7 @@ from engine.snapshots import SnapshotPool
 from engine.store import Store
 from engine.upgrade import UpgradeWatch
 from recommend.settings import RecommendSettings
+from search.access.door import Door
 from search.access.tokens import Access
 
 
@@ -28,3 +29,7 @@ class Service:
     @cached_property
     def upgrade(self) -> UpgradeWatch:
         return UpgradeWatch(self.store)
+
+    @cached_property
+    def door(self) -> Door:
+        return Door(self.store, self.access)

@@ -19,6 +19,7 @@ from tingchao.commands import (
     search,
     serve,
     tone,
+    users,
 )
 from tingchao.logs import log_config
 
@@ -29,7 +30,18 @@ app = typer.Typer(
     # Tracebacks with local variables would print passwords.
     pretty_exceptions_enable=False,
 )
-for family in (demo, serve, index, search, tone, monitor, recommend, maintenance, engine):
+for family in (
+    demo,
+    serve,
+    index,
+    search,
+    tone,
+    monitor,
+    recommend,
+    users,
+    maintenance,
+    engine,
+):
     app.add_typer(family.app)
 
 

@@ -11,6 +11,7 @@ from engine.upgrade import pending_upgrade
 from indexer.deletions import forget_deletions
 from indexer.rebuild import rebuild
 from indexer.writer import mend_late_writes
+from search.access.sessions import forget_expired
 from search.monitors.alerts import deliver_alerts
 from search.monitors.webhook import Webhook
 from search.service import Service
@@ -75,6 +76,7 @@ def build_recommendations(service: Service, _: Progress) -> None:
 
 def clean_up(store: Store, _: Progress) -> None:
     mend_late_writes(store)
+    forget_expired(store)
     # A build that is still to be swapped in needs every trace since it began.
     if all(drop_leftovers(store).values()):
         forget_deletions(store, until=round((time.time() - _TRACES_KEPT_SECONDS) * 1000))

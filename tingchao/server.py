@@ -39,6 +39,7 @@ def open_service(settings: Settings) -> "Service":
         revealed(settings.read_token),
         tuple(settings.allowed_hosts.lower().replace(",", " ").split()),
         origins_in(settings.cors_origins),
+        settings.always_sign_in,
     )
     outbound = Client(AllowList.parse(settings.private_addresses))
     return Service(open_store(settings), settings.time_zone, settings.recommend, access, outbound)
@@ -51,12 +52,13 @@ def create_app(settings: Settings | None = None) -> "FastAPI":
 
 
 def run(settings: Settings, host: str, port: int, workers: int) -> None:
-    if not settings.api_token and (settings.read_token or not _is_loopback(host)):
-        need = "TINGCHAO_READ_TOKEN" if settings.read_token else f"Listening on {host}"
+    if settings.read_token and not settings.api_token:
         raise InputError(
-            f"{need} needs TINGCHAO_API_TOKEN. Set it to a long random secret, "
+            "TINGCHAO_READ_TOKEN needs TINGCHAO_API_TOKEN. Set it to a long random secret, "
             "such as the output of `openssl rand -hex 24`."
         )
+    if not settings.api_token and not _is_loopback(host):
+        settings = _behind_sign_in(settings, host)
     _check_port(host, port)
     from tingchao.jobs import jobs_of
 
@@ -86,6 +88,19 @@ def run(settings: Settings, host: str, port: int, workers: int) -> None:
             log_config=logs,
             access_log=False,
         )
+
+
+def _behind_sign_in(settings: Settings, host: str) -> Settings:
+    """On a network the service stays closed, even if its last user is removed."""
+    from search.access.users import has_users
+
+    if not has_users(open_store(settings)):
+        raise InputError(
+            f"Listening on {host} needs TINGCHAO_API_TOKEN or a user. Add one with "
+            "`tingchao users add NAME --role administrator`."
+        )
+    os.environ["TINGCHAO_ALWAYS_SIGN_IN"] = "true"  # Worker processes read their own settings.
+    return settings.model_copy(update={"always_sign_in": True})
 
 
 def _is_loopback(host: str) -> bool:

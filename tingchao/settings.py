@@ -70,10 +70,13 @@ class Settings(BaseSettings):
     )
 
     api_token: SecretStr | None = Field(
-        default=None, description="Guards the API and the pages. Needed off loopback."
+        default=None, description="A shared token with an administrator's rights."
     )
     read_token: SecretStr | None = Field(
         default=None, description="A second token, for people who only search."
+    )
+    always_sign_in: bool = Field(
+        default=False, description="Stay closed even with no user and no token, as behind a proxy."
     )
     allowed_hosts: str = Field(
         default="", description="Host names that the service answers to, with commas."

@@ -1,11 +1,11 @@
-"""The two shared tokens, and the sessions that they open."""
+"""The two shared tokens, and the signed cookies that stand for them."""
 
 import hmac
+import secrets
 import time
 from dataclasses import dataclass, field
-from typing import Literal
 
-Role = Literal["reader", "writer"]
+from search.access.callers import API_TOKEN, READ_TOKEN, Caller
 
 SESSION_SECONDS = 14 * 24 * 3600
 
@@ -16,32 +16,32 @@ class Access:
     read_token: str | None = field(default=None, repr=False)
     allowed_hosts: tuple[str, ...] = ()
     cors_origins: tuple[str, ...] = ()
+    always_sign_in: bool = False
+    """Stay closed even with no user and no token."""
 
     def sign_in(self, token: str) -> str | None:
-        """A session cookie's value for a right token. It does not reveal the token."""
-        if self.role_of_token(token) is None:
+        """A cookie's value for a right token. It does not reveal the token, and ends with it."""
+        if self.holder_of_token(token) is None:
             return None
-        return _session(token, str(int(time.time()) + SESSION_SECONDS))
+        return _signed(token, f"{int(time.time()) + SESSION_SECONDS}-{secrets.token_hex(8)}")
 
-    def role_of_token(self, given: str) -> Role | None:
-        return next((role for token, role in self._roles().items() if _same(given, token)), None)
+    def holder_of_token(self, given: str) -> Caller | None:
+        return next((who for token, who in self._holders().items() if _same(given, token)), None)
 
-    def role_of_session(self, session: str) -> Role | None:
-        expiry = session.partition(".")[0]
-        for token, role in self._roles().items():
-            if _same(session, _session(token, expiry)) and int(expiry) > time.time():
-                return role
+    def holder_of_cookie(self, cookie: str) -> Caller | None:
+        stamp = cookie.partition(".")[0]
+        for token, holder in self._holders().items():
+            if _same(cookie, _signed(token, stamp)) and int(stamp.split("-")[0]) > time.time():
+                return holder
         return None
 
-    def _roles(self) -> dict[str, Role]:
-        roles: dict[str | None, Role] = {self.read_token: "reader", self.api_token: "writer"}
-        return {token: role for token, role in roles.items() if token}
+    def _holders(self) -> dict[str, Caller]:
+        holders = {self.read_token: READ_TOKEN, self.api_token: API_TOKEN}
+        return {token: holder for token, holder in holders.items() if token}
 
 
-def _session(token: str, expiry: str) -> str:
-    return (
-        f"{expiry}.{hmac.new(token.encode(), f'session {expiry}'.encode(), 'sha256').hexdigest()}"
-    )
+def _signed(token: str, stamp: str) -> str:
+    return f"{stamp}.{hmac.new(token.encode(), f'session {stamp}'.encode(), 'sha256').hexdigest()}"
 
 
 def _same(given: str, expected: str) -> bool:

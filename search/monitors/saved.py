@@ -10,7 +10,9 @@ from pydantic import Field, model_validator
 from corpus.errors import NotFound, OverLimit
 from engine.lease import Lease
 from engine.records import Record, Records
+from search.access.callers import LOCAL, Caller
 from search.analysis.timeline import Period, timeline
+from search.monitors.looks import marks_of, note_look
 from search.monitors.plans import Plan
 from search.paging.counting import count
 from search.paging.ranking import Ranking
@@ -63,14 +65,17 @@ def create_monitor(service: Service, plan: Plan) -> Monitor:
     return monitor
 
 
-def list_monitors(service: Service) -> list[Monitor]:
-    return _monitors(service).page(["created_at", "id"], MAX_MONITORS)
+def list_monitors(service: Service, caller: Caller = LOCAL) -> list[Monitor]:
+    marks = marks_of(service.store, caller)
+    monitors = _monitors(service).page(["created_at", "id"], MAX_MONITORS)
+    return [_as_seen(each, marks) for each in monitors]
 
 
-def find_monitor(service: Service, monitor_id: str) -> Monitor:
+def find_monitor(service: Service, monitor_id: str, caller: Caller = LOCAL) -> Monitor:
+    """Its `seen` is the caller's own."""
     if (monitor := _monitors(service).get(monitor_id)) is None:
         raise _no_such(monitor_id)
-    return monitor
+    return _as_seen(monitor, marks_of(service.store, caller))
 
 
 def change_plan(service: Service, monitor_id: str, plan: Plan) -> Monitor:
@@ -82,13 +87,19 @@ def advance_mark(
     service: Service, monitor_id: str, which: Mark, mark: int | None = None
 ) -> Monitor:
     """Note that stories up to the mark, or up to now, are dealt with. A mark never goes back."""
-    latest = Lease(service.store, "write").last_finished()
-    reached = latest if mark is None else min(mark, latest)
+    reached = _reached(service, mark)
 
     def advanced(monitor: Monitor) -> Monitor:
         return monitor.model_copy(update={which: max(reached, getattr(monitor, which))})
 
     return _update(service, monitor_id, advanced)
+
+
+def mark_seen(service: Service, monitor_id: str, caller: Caller, mark: int | None) -> Monitor:
+    if not caller.key:
+        return advance_mark(service, monitor_id, "seen", mark)
+    note_look(service.store, caller, find_monitor(service, monitor_id).id, _reached(service, mark))
+    return find_monitor(service, monitor_id, caller)
 
 
 def delete_monitor(service: Service, monitor_id: str) -> None:
@@ -115,6 +126,15 @@ def _check(service: Service, plan: Plan) -> None:
     plan.check()
     if plan.tone:
         service.snapshots.read_latest(lambda now: now.require_current("A monitor's tone"))
+
+
+def _as_seen(monitor: Monitor, marks: dict[str, int]) -> Monitor:
+    return monitor.model_copy(update={"seen": marks.get(monitor.id, monitor.seen)})
+
+
+def _reached(service: Service, mark: int | None) -> int:
+    latest = Lease(service.store, "write").last_finished()
+    return latest if mark is None else min(mark, latest)
 
 
 def _monitors(service: Service) -> Records[Monitor]:

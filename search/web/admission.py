@@ -1,57 +1,63 @@
-"""Who may ask the service for what."""
+"""Which requests are let in, and who sent them."""
 
 from urllib.parse import urlsplit
 
 from fastapi import HTTPException, Request
 
-from search.access.tokens import Access, Role
+from search.access.callers import LOCAL, Caller
+from search.access.door import Door
+from search.access.tokens import Access
 from search.web.cors import is_invited
 
 LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 SESSION_COOKIE = "tingchao_session"
-
-_SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
-_OPEN_PATHS = ("/signin", "/signout", "/static/")
-# Requests that carry a body, and yet change nothing that another person sees.
-_READER_POSTS = ("/api/related", "/reading/")
+SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
+OPEN_PATHS = ("/signin", "/signout")
 
 
-def admit(access: Access, request: Request) -> Role | None:
-    """The caller's role, or None for a stranger on an open path. Raises to refuse."""
-    path, reads = request.scope["path"], request.method in _SAFE_METHODS
+def admit(access: Access, door: Door, request: Request) -> Caller | None:
+    """The caller, or None for a stranger on an open path. Raises to refuse."""
+    path = request.scope["path"]
     if path == "/healthz":  # Probes come by address, with no token.
         return None
-    _check_host(access, request)
-    if not reads and _is_cross_site(request) and not is_invited(access, request):
+    if path.startswith("/static/"):  # The page that says that the engine is down needs them.
+        return None
+    check_origin(access, request, is_open := door.is_open())
+    if is_open:
+        return LOCAL
+    if (token := bearer_of(request)) is not None:
+        caller = door.caller_of_token(token)
+    else:
+        caller = door.caller_of_cookie(request.cookies.get(SESSION_COOKIE, ""))
+    if caller is None and path not in OPEN_PATHS:
+        raise signed_out()
+    return caller
+
+
+def signed_out() -> HTTPException:
+    return HTTPException(
+        401,
+        "Send the token as `Authorization: Bearer TOKEN`, or sign in at /signin.",
+        {"WWW-Authenticate": "Bearer"},
+    )
+
+
+def bearer_of(request: Request) -> str | None:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else None
+
+
+def check_origin(access: Access, request: Request, is_open: bool) -> None:
+    # A page that points its own name at this address (DNS rebinding) cannot sign in. So the
+    # check matters where nobody does, and elsewhere applies once names are listed.
+    if is_open or access.allowed_hosts:
+        _check_host(access, request)
+    writes = request.method not in SAFE_METHODS
+    if writes and _is_cross_site(request) and not is_invited(access, request):
         raise HTTPException(403, "Writes from another site's page are refused.")
-    role = _role_of(access, request)
-    if path.startswith(_OPEN_PATHS):
-        return role
-    if role is None:
-        raise HTTPException(
-            401,
-            "Send the token as `Authorization: Bearer TOKEN`, or sign in at /signin.",
-            {"WWW-Authenticate": "Bearer"},
-        )
-    if role == "reader" and not reads and not path.startswith(_READER_POSTS):
-        raise HTTPException(403, "This token may only read. Changes need the API token.")
-    return role
-
-
-def _role_of(access: Access, request: Request) -> Role | None:
-    if not access.api_token:
-        return "writer"
-    scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
-    if scheme.lower() == "bearer":
-        return access.role_of_token(bearer.strip())
-    return access.role_of_session(request.cookies.get(SESSION_COOKIE, ""))
 
 
 def _check_host(access: Access, request: Request) -> None:
-    # A page that points its own name at this address (DNS rebinding) has no token. So the
-    # check matters where there is none, and elsewhere applies once names are listed.
-    if access.api_token and not access.allowed_hosts:
-        return
     name = _split(f"//{request.headers.get('host', '')}")[0]
     if name not in LOOPBACK_NAMES and name not in access.allowed_hosts:
         raise HTTPException(

@@ -9,6 +9,7 @@ from starlette.exceptions import HTTPException
 from search.service import Service
 from search.web import metrics
 from search.web.api import (
+    account,
     articles,
     health,
     imports,
@@ -18,15 +19,32 @@ from search.web.api import (
     status,
     stories,
     tones,
+    users,
 )
 from search.web.broken_text import refuse_broken_text
 from search.web.cors import OpenToOrigins
 from search.web.guard import Guard, too_large
 from search.web.pages import add_pages, error_page
 from search.web.path_ids import EscapedPaths, unescape_ids
+from search.web.permissions import authorize, permissions_of
 from search.web.problems import STATUS_OF, Problem, problem_of
 
 _MACHINE_PATHS = ("/api/", "/healthz", "/metrics", "/openapi.json")
+# An id may hold slashes, so the routes that end in one come after those below an article.
+_ROUTES = (
+    search,
+    stories,
+    recommend,
+    tones,
+    articles,
+    monitors,
+    imports,
+    account,
+    users,
+    status,
+    health,
+    metrics,
+)
 
 
 def create_app(service: Service) -> FastAPI:
@@ -38,15 +56,13 @@ def create_app(service: Service) -> FastAPI:
         docs_url=None,
         redoc_url=None,
         responses={kind: {"model": Problem} for kind in ("4XX", "5XX")},
-        dependencies=[Depends(refuse_broken_text), Depends(unescape_ids)],
+        dependencies=[Depends(refuse_broken_text), Depends(unescape_ids), Depends(authorize)],
     )
     app.state.service = service
-    # An id may hold slashes, so the routes that end in one come after those below an article.
-    for routes in (search, stories, recommend, articles, monitors, imports, health, metrics):
+    for routes in _ROUTES:
         app.include_router(routes.router)
-    app.include_router(status.router)
-    app.include_router(tones.router)
     add_pages(app)
+    app.state.permissions = permissions_of(app)
     for kind in (*STATUS_OF, HTTPException):
         app.add_exception_handler(kind, _answer_error)
     app.add_middleware(EscapedPaths)

@@ -4,6 +4,9 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
+from corpus.errors import InputError
+from search.access.callers import Caller
+from search.access.users import User, find_user
 from search.service import Service
 
 
@@ -13,3 +16,20 @@ async def _service_of(request: Request) -> Service:
 
 
 CurrentService = Annotated[Service, Depends(_service_of)]
+
+
+async def _caller_of(request: Request) -> Caller:
+    caller: Caller = request.state.caller
+    return caller
+
+
+CurrentCaller = Annotated[Caller, Depends(_caller_of)]
+
+
+def _user_of(service: CurrentService, caller: CurrentCaller) -> User:
+    if not caller.is_user:
+        raise InputError("This belongs to a user's account. Sign in as a user, or use their token.")
+    return find_user(service.store, caller.name)
+
+
+CurrentUser = Annotated[User, Depends(_user_of)]

@@ -4,11 +4,16 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from fastapi import HTTPException, Request, Response
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import MutableHeaders
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from engine.errors import EngineError
+from search.access.callers import LOCAL
 from search.access.tokens import Access
 from search.web.admission import admit
+from search.web.auditing import note_change
 from search.web.broken_text import checking_form
 
 MAX_REQUEST_BYTES = 64 * 2**20
@@ -39,21 +44,28 @@ class Guard:
             await self.app(scope, receive, send)
             return
 
+        request = Request(scope)
+        request.state.caller = None
+
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 message["headers"] = [*message.get("headers", ()), *_HEADERS]
+                if request.state.caller not in (None, LOCAL):
+                    # After signing out, the back button must show nothing.
+                    MutableHeaders(scope=message)["cache-control"] = "no-store"
+                if message["status"] < 400:
+                    await note_change(request)
             await send(message)
 
-        request = Request(scope)
-        request.state.role = None
         answer: ASGIApp
         try:
-            request.state.role = admit(self.access, request)
+            door = request.app.state.service.door
+            request.state.caller = await run_in_threadpool(admit, self.access, door, request)
             declared = request.headers.get("content-length", "")
             if declared.isdecimal() and int(declared) > _body_limit(request):
                 raise too_large(request)
             answer = RequestBodyLimitMiddleware(self.app, _body_limit(request))
-        except HTTPException as refusal:
+        except (HTTPException, EngineError) as refusal:
             answer = await self.refuse(request, refusal)
         await answer(scope, checking_form(request, receive), send_with_headers)
 
@@ -68,7 +80,7 @@ def too_large(request: Request) -> HTTPException:
 
 
 def _body_limit(request: Request) -> int:
-    if request.state.role is None:
+    if (caller := request.state.caller) is None:
         return MAX_STRANGER_BYTES
-    uploads = request.scope["path"].startswith(_UPLOAD_PATHS)
+    uploads = caller.is_at_least("analyst") and request.scope["path"].startswith(_UPLOAD_PATHS)
     return MAX_UPLOAD_BYTES if uploads else MAX_REQUEST_BYTES

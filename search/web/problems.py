@@ -13,6 +13,8 @@ from engine.errors import (
     RequestTooLarge,
     SnapshotLost,
 )
+from engine.upgrade import UpgradePending
+from search.access.passwords import TooManyAttempts
 
 STATUS_OF: dict[type[Exception], int] = {
     InputError: 400,
@@ -21,6 +23,7 @@ STATUS_OF: dict[type[Exception], int] = {
     OverLimit: 413,
     RequestTooLarge: 413,
     RequestValidationError: 422,
+    TooManyAttempts: 429,
     EngineError: 502,
     EngineUnavailable: 503,
     IncompatibleData: 503,
@@ -35,6 +38,7 @@ class Problem(BaseModel):
     position: int | None = Field(
         default=None, description="For a syntax error: characters of the query before it."
     )
+    upgrading: bool | None = Field(default=None, description="The feature waits for an upgrade.")
 
 
 def problem_of(error: Exception) -> Problem:
@@ -49,4 +53,9 @@ def problem_of(error: Exception) -> Problem:
         )
     # The message may quote input that is not valid Unicode.
     detail = detail.encode(errors="replace").decode()
-    return Problem(status=status, detail=detail, position=getattr(error, "position", None))
+    return Problem(
+        status=status,
+        detail=detail,
+        position=getattr(error, "position", None),
+        upgrading=isinstance(error, UpgradePending) or None,
+    )

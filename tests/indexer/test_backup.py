@@ -21,7 +21,10 @@ from recommend.build import build_neighbours
 from recommend.events import Event, record_events
 from recommend.experiments import record_impression
 from recommend.settings import Experiment, RecommendSettings
+from search.access import audit
+from search.access.users import add_user
 from search.monitors import saved
+from search.monitors.looks import note_look
 from search.monitors.plans import Plan
 from search.service import Service
 from tests.fault_proxy import DROP, FaultProxy
@@ -41,6 +44,10 @@ def original(new_store):
     correct_tone(store, "a-0", "positive")
     saved.create_monitor(Service(store), Plan(name="云溪", q="云溪"))
     write_articles(store, story("unseen"))
+    user = add_user(store, "岚", "administrator", "tide and moon")
+    note_look(store, user.caller, "0a", 1)
+    audit.note(store, user.caller, "split", {"id": "a-1"})
+    audit.entries(store, 1)
     record_events(store, [Event(user_id="reader", item_id="a-0", timestamp=NOON)])
     record_impression(store, Experiment(name="x", arms={"mlt": 1, "cf": 1}), "reader", ["b-0"])
     return store

@@ -65,6 +65,7 @@ def rebuild(
     from indexer.backup import stored_counts
     from indexer.dictionary_file import read_dictionary
     from indexer.rebuild import rebuild
+    from tingchao.audited import audited
     from tingchao.settings import Settings
     from tingchao.wiring import open_store
 
@@ -72,6 +73,7 @@ def rebuild(
     store = open_store(Settings())
     with progress_bar("Rebuilding", stored_counts(store).get("articles", 0)) as advance:
         articles = rebuild(store, words, advance)
+    audited(store, "rebuild", dictionary=dictionary)
     with_words = "" if words is None else f" with {len(set(words)):,} user words"
     typer.echo(f"Rebuilt {articles:,} articles{with_words}. The new index is live.")
 
@@ -81,7 +83,7 @@ def backup(
     file: Annotated[Path, typer.Argument(dir_okay=False, help="Such as tingchao.backup.")],
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite the file.")] = False,
 ) -> None:
-    """Save articles, dictionary, decisions, monitors, events and experiments in one file."""
+    """Save the articles, the dictionary and every kind of record in one file."""
     from corpus.errors import InputError
     from engine.builds import drop_leftovers
     from indexer.backup import back_up, described, stored_counts
@@ -110,6 +112,7 @@ def restore(
 ) -> None:
     """Load a backup, from this engine or another."""
     from indexer.backup import Backup, described, stored_counts
+    from tingchao.audited import audited
     from tingchao.settings import Settings
     from tingchao.wiring import open_store
 
@@ -117,6 +120,7 @@ def restore(
     store = open_store(Settings())
     with progress_bar("Restoring", saved.counts.total()) as advance:
         saved.restore(store, advance, replace=replace)
+    audited(store, "restore", file=file)
     typer.echo(f"Restored from {file} ({described(saved.counts)}).")
     if kept := {kind: n for kind, n in stored_counts(store).items() if kind in saved.later_kinds}:
         typer.echo(f"The backup predates these records, so they were kept ({described(kept)}).")

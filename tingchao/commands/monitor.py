@@ -16,10 +16,13 @@ def add(
     """Save a search as a monitor, and print its id."""
     from search.monitors.plans import Plan
     from search.monitors.saved import create_monitor
+    from tingchao.audited import audited
     from tingchao.server import open_service
     from tingchao.settings import Settings
 
-    print(create_monitor(open_service(Settings()), Plan(name=name, q=query)).id)
+    service = open_service(Settings())
+    print(create_monitor(service, Plan(name=name, q=query)).id)
+    audited(service.store, "monitor_add", name=name, q=query)
 
 
 @app.command("list")
@@ -38,10 +41,12 @@ def list_all() -> None:
 def remove(monitor_id: Annotated[str, typer.Argument(help="From `monitor list`.")]) -> None:
     """Delete a monitor."""
     from search.monitors.saved import delete_monitor
+    from tingchao.audited import audited
     from tingchao.server import open_service
     from tingchao.settings import Settings
 
-    delete_monitor(open_service(Settings()), monitor_id)
+    delete_monitor(service := open_service(Settings()), monitor_id)
+    audited(service.store, "monitor_delete", monitor_id=monitor_id)
 
 
 @app.command()

@@ -13,7 +13,7 @@ app = typer.Typer()
 @app.command()
 def serve(
     host: Annotated[
-        str, typer.Option(help="Any address but loopback needs TINGCHAO_API_TOKEN.")
+        str, typer.Option(help="Any address but loopback needs a user or TINGCHAO_API_TOKEN.")
     ] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")] = 8000,
     workers: Annotated[int, typer.Option(min=1, help="Processes that serve requests.")] = 1,

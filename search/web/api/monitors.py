@@ -3,10 +3,11 @@
 from fastapi import APIRouter
 from pydantic import BaseModel
 
+from search.access.callers import LOCAL
 from search.monitors import saved
 from search.monitors.plans import Plan
 from search.monitors.saved import Monitor, MonitorStatus
-from search.web.dependencies import CurrentService
+from search.web.dependencies import CurrentCaller, CurrentService
 
 router = APIRouter(prefix="/api/monitors", tags=["monitors"])
 
@@ -16,9 +17,9 @@ class MonitorList(BaseModel):
 
 
 @router.get("")
-def list_monitors(service: CurrentService) -> MonitorList:
+def list_monitors(service: CurrentService, caller: CurrentCaller = LOCAL) -> MonitorList:
     """Every monitor, with its trend and its number of new stories."""
-    statuses = [saved.status_of(service, each) for each in saved.list_monitors(service)]
+    statuses = [saved.status_of(service, each) for each in saved.list_monitors(service, caller)]
     return MonitorList(monitors=statuses)
 
 
@@ -28,9 +29,11 @@ def create_monitor(service: CurrentService, plan: Plan) -> Monitor:
 
 
 @router.get("/{monitor_id}")
-def get_monitor(service: CurrentService, monitor_id: str) -> MonitorStatus:
+def get_monitor(
+    service: CurrentService, monitor_id: str, caller: CurrentCaller = LOCAL
+) -> MonitorStatus:
     """To list the new stories, search with this `query`, and with `seen` as `new_after`."""
-    return saved.status_of(service, saved.find_monitor(service, monitor_id))
+    return saved.status_of(service, saved.find_monitor(service, monitor_id, caller))
 
 
 @router.put("/{monitor_id}")
@@ -39,9 +42,11 @@ def change_monitor(service: CurrentService, monitor_id: str, plan: Plan) -> Moni
 
 
 @router.post("/{monitor_id}/seen")
-def mark_seen(service: CurrentService, monitor_id: str, mark: int | None = None) -> Monitor:
+def mark_seen(
+    service: CurrentService, monitor_id: str, mark: int | None = None, caller: CurrentCaller = LOCAL
+) -> Monitor:
     """Note a look. Pass the status's `latest` as the mark to leave later arrivals new."""
-    return saved.advance_mark(service, monitor_id, "seen", mark)
+    return saved.mark_seen(service, monitor_id, caller, mark)
 
 
 @router.delete("/{monitor_id}", status_code=204)

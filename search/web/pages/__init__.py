@@ -4,6 +4,7 @@ from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
 from search.web.pages import (
+    account,
     article,
     imports,
     monitors,
@@ -14,16 +15,31 @@ from search.web.pages import (
     status,
     story,
     tones,
+    users,
 )
 from search.web.pages.errors import error_page
 from search.web.pages.rendering import STATIC
 
 __all__ = ["add_pages", "error_page"]
 
+_PAGES = (
+    monitors,
+    results,
+    story,
+    article,
+    tones,
+    reading,
+    imports,
+    signin,
+    account,
+    users,
+    reference,
+    status,
+)
+
 
 def add_pages(app: FastAPI) -> None:
     """Add the pages and their static files to the service."""
-    for pages in (monitors, results, story, article, reading, imports, signin, reference, status):
+    for pages in _PAGES:
         app.include_router(pages.router, include_in_schema=False)
-    app.include_router(tones.router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=STATIC))

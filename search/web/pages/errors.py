@@ -29,6 +29,8 @@ def error_page(request: Request, problem: Problem) -> Response:
 
 def kind_of(problem: Problem, query: str = "") -> str:
     """Names the phrases for this problem in the catalogue's `error` and `advice` sections."""
+    if problem.upgrading:
+        return "upgrading"
     if problem.position is None or not query:
         return _KINDS.get(problem.status, "input")
     match fold(query[problem.position : problem.position + 1]):

@@ -34,6 +34,10 @@ class Translator:
             {name: f"{each:,}" if isinstance(each, int) else each for name, each in values.items()}
         )
 
+    def who(self, name: str) -> str:
+        """A caller's name. Those who are not users have one in each language."""
+        return self(key) if (key := f"caller.{name}") in MESSAGES else name
+
     def duration(self, span: timedelta) -> str:
         """In the largest unit that still gives a telling number."""
         minutes = int(span.total_seconds() // 60)

@@ -7,10 +7,11 @@ from fastapi import APIRouter, Form, Query, Request, Response
 from pydantic import BaseModel, ValidationError
 
 from corpus.errors import InputError
+from search.access.callers import LOCAL
 from search.monitors import saved
 from search.monitors.plans import Plan
 from search.query.criteria import Search
-from search.web.dependencies import CurrentService
+from search.web.dependencies import CurrentCaller, CurrentService
 from search.web.pages.addresses import address
 from search.web.pages.errors import kind_of
 from search.web.pages.rendering import redirect, render
@@ -61,12 +62,17 @@ def home(request: Request, service: CurrentService) -> Response:
     if "q" in request.query_params:
         return redirect(f"/search?{request.url.query}")
     articles = service.store.engine.count(service.store.index("articles"))
-    return render(request, "home.html", monitors=saved.list_monitors(service), articles=articles)
+    return render(
+        request,
+        "home.html",
+        monitors=saved.list_monitors(service, request.state.caller),
+        articles=articles,
+    )
 
 
 @router.get("/parts/monitors/{monitor_id}")
 def status(request: Request, service: CurrentService, monitor_id: str) -> Response:
-    found = saved.status_of(service, saved.find_monitor(service, monitor_id))
+    found = saved.status_of(service, saved.find_monitor(service, monitor_id, request.state.caller))
     return render(request, "parts/monitor.html", status=found)
 
 
@@ -86,9 +92,9 @@ def create(request: Request, service: CurrentService, draft: Annotated[Draft, Fo
 
 
 @router.get("/monitors/{monitor_id}")
-def look(service: CurrentService, monitor_id: str) -> Response:
+def look(service: CurrentService, monitor_id: str, caller: CurrentCaller = LOCAL) -> Response:
     """Its new stories or, where there is none, all of its matches."""
-    found = saved.status_of(service, saved.find_monitor(service, monitor_id))
+    found = saved.status_of(service, saved.find_monitor(service, monitor_id, caller))
     search = found.plan.search(found.seen if found.new_stories else 0)
     shown = search.model_dump(include={"new_after", "sort", *_SCOPES})
     return redirect(address("/search", monitor=found.id, **shown))
@@ -111,8 +117,10 @@ def change(
 
 
 @router.post("/monitors/{monitor_id}/seen")
-def mark_seen(service: CurrentService, monitor_id: str, mark: int) -> Response:
-    saved.advance_mark(service, monitor_id, "seen", mark)
+def mark_seen(
+    service: CurrentService, monitor_id: str, mark: int, caller: CurrentCaller = LOCAL
+) -> Response:
+    saved.mark_seen(service, monitor_id, caller, mark)
     return redirect("/")
 
 

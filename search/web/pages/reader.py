@@ -1,10 +1,11 @@
-"""The anonymous cookie under which a browser's views and bookmarks are kept."""
+"""Whose views and bookmarks they are: the user's, or those of an anonymous cookie."""
 
 import re
 import secrets
 
 from fastapi import Request, Response
 
+from search.access.callers import Caller
 from search.web.pages.rendering import set_cookie
 
 _COOKIE = "tingchao_reader"
@@ -20,8 +21,10 @@ def is_recorded(request: Request) -> bool:
 
 
 def reader_of(request: Request) -> str | None:
-    cookie = request.cookies.get(_COOKIE, "")
-    return cookie if is_recorded(request) and _READER_ID.fullmatch(cookie) else None
+    if not is_recorded(request):
+        return None
+    caller: Caller | None = getattr(request.state, "caller", None)
+    return (caller and caller.reader_id) or _anonymous_reader(request)
 
 
 def welcome_reader(request: Request, response: Response) -> None:
@@ -30,5 +33,10 @@ def welcome_reader(request: Request, response: Response) -> None:
 
 
 def set_recording(request: Request, response: Response, *, on: bool) -> None:
-    value = (reader_of(request) or f"web-{secrets.token_hex(16)}") if on else _DECLINED
+    value = (_anonymous_reader(request) or f"web-{secrets.token_hex(16)}") if on else _DECLINED
     set_cookie(request, response, _COOKIE, value)
+
+
+def _anonymous_reader(request: Request) -> str | None:
+    cookie = request.cookies.get(_COOKIE, "")
+    return cookie if _READER_ID.fullmatch(cookie) else None

@@ -21,13 +21,15 @@ A_YEAR = 365 * 24 * 3600
 
 
 def html_of(request: Request, template: str, **context: object) -> str:
-    language = language_of(request)
+    language, caller = language_of(request), request.state.caller
     return _TEMPLATES.get_template(template).render(
         request=request,
         service=request.app.state.service,
         language=language,
         t=Translator(language),
-        may_write=request.state.role == "writer",
+        caller=caller,
+        may_write=bool(caller and caller.is_at_least("analyst")),
+        may_administer=bool(caller and caller.is_at_least("administrator")),
         **context,
     )
 

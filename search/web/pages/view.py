@@ -7,12 +7,13 @@ from typing import Annotated
 from fastapi import Depends, Query
 from pydantic import Field
 
+from search.access.callers import LOCAL, Caller
 from search.monitors.saved import Monitor, find_monitor
 from search.paging.results import MAX_PAGE_SIZE
 from search.query.criteria import Search
 from search.query.syntax import AnyOf, parse, quoted
 from search.service import Service
-from search.web.dependencies import CurrentService
+from search.web.dependencies import CurrentCaller, CurrentService
 from search.web.pages.addresses import address
 
 
@@ -28,10 +29,12 @@ class View:
 
     service: Service
     asked: Asked
+    caller: Caller = LOCAL
 
     @cached_property
     def monitor(self) -> Monitor | None:
-        return find_monitor(self.service, self.asked.monitor) if self.asked.monitor else None
+        asked = self.asked.monitor
+        return find_monitor(self.service, asked, self.caller) if asked else None
 
     @cached_property
     def search(self) -> Search:
@@ -77,8 +80,10 @@ def _all_of(*queries: str) -> str:
     return " ".join(f"({part})" if isinstance(parse(part), AnyOf) else part for part in parts)
 
 
-async def _view_of(service: CurrentService, asked: Annotated[Asked, Query()]) -> View:
-    return View(service, asked)
+async def _view_of(
+    service: CurrentService, caller: CurrentCaller, asked: Annotated[Asked, Query()]
+) -> View:
+    return View(service, asked, caller)
 
 
 CurrentView = Annotated[View, Depends(_view_of)]

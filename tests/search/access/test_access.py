@@ -1,12 +1,10 @@
 """Tokens, host names and cross-site writes."""
 
 import pytest
-from typer.testing import CliRunner
 
 from search.access import tokens
 from search.access.tokens import Access
 from search.web.admission import SESSION_COOKIE
-from tingchao.cli import app
 
 TOKENS = Access(api_token="writer-secret", read_token="reader-secret")
 ARTICLES = [{"id": "a", "title": "城东恢复供水"}]
@@ -85,8 +83,36 @@ def test_cross_site_writes_are_refused(client, headers, status):
     assert client.post("/api/articles", json=ARTICLES, headers=headers).status_code == status
 
 
-def test_the_service_will_not_leave_loopback_without_a_token():
-    refusal = CliRunner().invoke(
-        app, ["serve", "--host", "0.0.0.0"], env={"TINGCHAO_API_TOKEN": ""}
+def test_the_service_will_not_leave_loopback_without_a_token_or_a_user(tingchao):
+    refusal = tingchao("serve", "--host", "192.0.2.1", api_token="")
+    assert "needs TINGCHAO_API_TOKEN or a user" in str(refusal.exception)
+
+
+def test_a_service_on_a_network_is_never_open(client_of, store):
+    client = client_of(store, access=Access(always_sign_in=True))
+    assert client.get("/api/search").status_code == 401
+    assert "tingchao users add" in client.get("/").text
+
+
+def test_signing_out_ends_that_session_of_a_token_and_no_other(client_of, store):
+    leaving, staying = (client_of(store, access=TOKENS) for _ in range(2))
+    for client in (leaving, staying):
+        client.post("/signin", data={"token": "writer-secret"})
+    cookie = leaving.cookies[SESSION_COOKIE]
+    leaving.post("/signout")
+    assert (
+        leaving.get("/api/search", headers={"cookie": f"{SESSION_COOKIE}={cookie}"}).status_code
+        == 401
     )
-    assert "needs TINGCHAO_API_TOKEN" in str(refusal.exception)
+    assert staying.get("/api/search").status_code == 200
+
+
+def test_the_read_token_gets_feeds_but_no_bookmarks(client_of, store):
+    client = client_of(store, access=TOKENS)
+
+    def status(path, token):
+        return client.get(path, headers=bearer(token)).status_code
+
+    assert status("/api/readers/u1/feed", "reader-secret") == 200
+    assert status("/api/bookmarks?user_id=u1", "reader-secret") == 403
+    assert status("/api/bookmarks?user_id=u1", "writer-secret") == 200

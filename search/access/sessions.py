@@ -1,0 +1,88 @@
+"""Sessions: a browser's stay, from signing in until it is ended or expires."""
+
+import secrets
+from datetime import UTC, datetime, timedelta
+
+from engine.records import Record, Records
+from engine.store import Store
+from search.access.passwords import ATTEMPTS_KEPT, Attempts, digest_of
+from search.access.tokens import SESSION_SECONDS
+from search.access.users import User, user_named
+
+_MAX_CLIENT_CHARS = 300
+
+
+class Session(Record):
+    """Its id is the cookie's digest. One with no user says that a shared token's cookie ended."""
+
+    KIND = "sessions"
+
+    user: str = ""
+    password_digest: str = ""
+    client: str = ""
+    started_at: datetime
+    expires_at: datetime
+
+    def is_of(self, user: User) -> bool:
+        is_live = self.expires_at > datetime.now(UTC)
+        return is_live and self.password_digest == digest_of(user.password_hash)
+
+
+def start_session(store: Store, user: User, client: str) -> str:
+    """The cookie's value."""
+    cookie = secrets.token_urlsafe(32)
+    _store(
+        store,
+        cookie,
+        user=user.id,
+        password_digest=digest_of(user.password_hash),
+        client=client[:_MAX_CLIENT_CHARS],
+    )
+    return cookie
+
+
+def user_of_session(store: Store, cookie: str) -> User | None:
+    session = _sessions(store).get(digest_of(cookie))
+    user = user_named(store, session.user) if session else None
+    return user if session and user and session.is_of(user) else None
+
+
+def sessions_of(store: Store, user: User) -> list[Session]:
+    found = _sessions(store).find({"term": {"user": user.id}}, [{"started_at": "desc"}])
+    return [each for each in found if each.is_of(user)]
+
+
+def end_sessions(store: Store, user: User, session_id: str | None = None) -> None:
+    """That one of the user's, or all of them."""
+    ids = [each.id for each in sessions_of(store, user) if session_id in (None, each.id)]
+    _sessions(store).remove(*ids)
+
+
+def end_shared_session(store: Store, cookie: str) -> None:
+    _store(store, cookie)
+
+
+def has_shared_session_ended(store: Store, cookie: str) -> bool:
+    return _sessions(store).get(digest_of(cookie)) is not None
+
+
+def forget_expired(store: Store) -> None:
+    """Sessions, and wrong attempts that are long past."""
+    now = datetime.now(UTC)
+    for records, field, until in (
+        (_sessions(store), "expires_at", now),
+        (Records(store, Attempts), "last_at", now - ATTEMPTS_KEPT),
+    ):
+        if store.find_live(records.model.KIND):
+            expired = records.find({"range": {field: {"lt": until.isoformat()}}})
+            records.remove(*(each.id for each in expired))
+
+
+def _store(store: Store, cookie: str, **fields: str) -> None:
+    now = datetime.now(UTC)
+    expiry = now + timedelta(seconds=SESSION_SECONDS)
+    _sessions(store).put(Session(id=digest_of(cookie), started_at=now, expires_at=expiry, **fields))
+
+
+def _sessions(store: Store) -> Records[Session]:
+    return Records(store, Session)

@@ -1,0 +1,63 @@
+"""Which role each route needs. `permissions.toml` says; any other route is an administrator's."""
+
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+from fastapi import FastAPI, HTTPException, Request
+from fastapi.routing import iter_route_contexts
+
+from search.access.callers import Caller, Role
+from search.web.admission import SAFE_METHODS, signed_out
+from search.web.auditing import expect_change
+
+
+@dataclass(frozen=True)
+class Permission:
+    role: Role | None
+    """The least that may use the route. None: strangers too."""
+    action: str
+    """Its name in the audit log. Empty: it changes nothing that another person sees."""
+
+
+PERMISSIONS = {
+    route: Permission(None if role == "anyone" else role, action)  # type: ignore[arg-type]
+    for role, routes in tomllib.loads(Path(__file__).with_suffix(".toml").read_text()).items()
+    for route, action in routes.items()
+}
+
+
+def permissions_of(app: FastAPI) -> dict[int, Permission]:
+    """By the identity of the route, which is all that a request knows of an included router's."""
+    return {
+        id(route.original_route): PERMISSIONS[name]
+        for route in iter_route_contexts(app.routes)
+        for method in route.methods or ()
+        if (name := f"{method} {route.path_format}") in PERMISSIONS
+    }
+
+
+async def authorize(request: Request) -> None:
+    """A dependency of every route."""
+    unlisted = Permission("administrator", "" if request.method in SAFE_METHODS else "other")
+    permission = request.app.state.permissions.get(id(request.scope["route"]), unlisted)
+    if permission.role is None:
+        return
+    caller: Caller | None = request.state.caller
+    if caller is None:
+        raise signed_out()
+    if not caller.is_at_least(permission.role):
+        raise HTTPException(403, f"This needs the role of an {permission.role}.")
+    _check_reader(request, caller)
+    if permission.action:
+        await expect_change(request, permission.action)
+
+
+def _check_reader(request: Request, caller: Caller) -> None:
+    """Beside users, a reader may be one of another site, for which our API recommends."""
+    reader = request.path_params.get("user_id", request.query_params.get("user_id"))
+    if reader is None or reader == caller.reader_id:
+        return
+    is_private = "bookmarks" in request.scope["route"].path and caller.role != "administrator"
+    if is_private or not caller.may_see_reader(reader):
+        raise HTTPException(403, "What another person has read is theirs alone.")
