@@ -1,159 +1,169 @@
-"""The reprint rule beside simhash and MinHash, on labelled pairs: the tables of docs/dedup.md."""
+"""The reprint rule on labelled pairs, after a real import: the tables of docs/dedup.md."""
 
 import csv
 import random
+import time
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
-import numpy as np
 import typer
-from datasketch import MinHash, MinHashLSH
-from numpy.typing import NDArray
-from simhash import Simhash
 
+from benchmarks.headlines import HEADLINE, OTHER_NEWS, RESPELT, SAME_NEWS
+from benchmarks.reprint_baselines import baselines
+from benchmarks.reprint_weights import fit
 from benchmarks.workbench import command, empty, store_named
 from corpus.article import Article
-from corpus.folding import fold
-from corpus.reprints import plain_verdict
-from corpus.reprints.weighing import Signals, signals_of
-from corpus.sketch import runs_of, sketch_of
-from corpus.wording import letters_of
-from corpus.words import segmenter_for
+from corpus.sketch import sketch_of
 from engine.store import Store
 from indexer.files import ReadOptions, read_articles
 from indexer.importer import import_articles
 
-COLUMNS = ("reprint", "copy", "edited", "trimmed", "statement", "different", "template", "update")
-# Hiding news is worse than showing a copy, so a merge needs odds of about 5 to 2.
-LOG_ODDS_TO_MERGE = 0.9
-_FOLDS = 10
 _RUNS = 10
+_FLOODS = (2_000, 8_000)
+_NOON = datetime(2024, 5, 1, 4, tzinfo=UTC)
 
-Vector = NDArray[np.float64]
 
-
-@dataclass(frozen=True)
-class Pair:
-    one: str
-    other: str
+class Pair(NamedTuple):
+    a: str
+    b: str
     label: str
     kind: str
 
 
+class Table:
+    """A column for each label and each of its kinds, and a row for each method."""
+
+    def __init__(self, title: str, pairs: Sequence[Pair]) -> None:
+        self._pairs = pairs
+        ordered = sorted(pairs, key=lambda pair: (pair.label != "reprint", pair.kind))
+        self._sizes = _columns_of(ordered)
+        print(f"\n| {title} |", *(f"{name} ({size}) |" for name, size in self._sizes.items()))
+        print("| --- " * (len(self._sizes) + 1) + "|")
+
+    def add(self, method: str, merged: Iterable[bool]) -> None:
+        hits = _columns_of(pair for pair, hit in zip(self._pairs, merged, strict=True) if hit)
+        shares = (f"{hits[name] / size:.1%} |" for name, size in self._sizes.items())
+        print(f"| {method} |", *shares, flush=True)
+
+    def add_baselines(self, corpus: dict[str, Article]) -> None:
+        for method, judge in baselines(corpus).items():
+            self.add(method, (judge(pair.a, pair.b) for pair in self._pairs))
+
+
 def main(
-    data: Annotated[Path, typer.Argument(exists=True, help="Holds news/ and reprint-pairs.tsv.")],
+    data: Annotated[
+        Path, typer.Argument(exists=True, help="Holds news/, reprint-pairs.tsv and posts/.")
+    ],
     imported: Annotated[
         str, typer.Option(help="The index prefix under which news/ is already imported.")
     ] = "",
 ) -> None:
-    items = read_articles([data / "news"], ReadOptions())
-    corpus = {item.id: item for item in items if isinstance(item, Article)}
-    with (data / "reprint-pairs.tsv").open(encoding="utf-8") as table:
-        rows = csv.DictReader(table, delimiter="\t")
-        pairs = [Pair(row["a"], row["b"], row["label"], row["kind"]) for row in rows]
+    score_headlines()
+    score_posts(data / "posts")
+    score_news(data, imported)
+    time_floods()
 
-    sizes = Counter(column for pair in pairs for column in (pair.label, pair.kind))
-    print("| pairs merged |", " | ".join(f"{name} ({sizes[name]})" for name in COLUMNS), "|")
-    print("| --- " * (len(COLUMNS) + 1) + "|")
 
-    def report(method: str, merged: Sequence[bool]) -> None:
-        hits = [pair for pair, is_merged in zip(pairs, merged, strict=True) if is_merged]
-        counts = Counter(column for pair in hits for column in (pair.label, pair.kind))
-        shares = " | ".join(f"{counts[name] / sizes[name]:.1%}" for name in COLUMNS)
-        print(f"| {method} | {shares} |", flush=True)
+def score_headlines() -> None:
+    cases = [
+        *(
+            Pair(form.format(one), form.format(other), "different", kind)
+            for kind, forms in OTHER_NEWS.items()
+            for form, one, other in forms
+        ),
+        *(
+            Pair(HEADLINE, form.format(HEADLINE), "reprint", "decorated")
+            for forms in SAME_NEWS.values()
+            for form in forms
+        ),
+        *(Pair(one, other, "reprint", "respelt") for one, other in RESPELT),
+    ]
+    table, texts = Table("headlines", cases), {text for case in cases for text in case[:2]}
+    for field, shape in (("title", "titles with no body"), ("content", "posts")):
+        with _scratch() as store:
+            rows = ({"id": text, field: text, "published_at": _NOON} for text in texts)
+            import_articles(store, [*map(Article.model_validate, rows)])
+            table.add(f"Tingchao, imported as {shape}", _share_a_story(store, cases))
 
-    for method, judge in _baselines(corpus).items():
-        report(method, [judge(pair.one, pair.other) for pair in pairs])
-    cross_validated, weights = _fit(corpus, pairs)
-    report("Tingchao's rule on each pair, cross-validated", cross_validated)
 
-    store = empty(store_named("reprints"))
-    try:
-        if not imported:
-            with command(store, "index", str(data / "news")) as process:
-                process.wait()
-        in_order = _share_a_story(Store(store.engine, imported or store.prefix), pairs)
-        report("Tingchao, after importing the whole corpus", in_order)
-        store = empty(store)
+def score_posts(folder: Path) -> None:
+    posts, pairs = folder / "posts.jsonl.gz", _read_pairs(folder / "pairs.tsv")
+    table = Table("posts", pairs)
+    table.add_baselines(_read_corpus(posts))
+    table.add("Tingchao, after an import", _after_import(posts, pairs))
+
+
+def score_news(data: Path, imported: str) -> None:
+    corpus, pairs = _read_corpus(data / "news"), _read_pairs(data / "reprint-pairs.tsv")
+    table = Table("news", pairs)
+    table.add_baselines(corpus)
+    articles = [(corpus[pair.a], corpus[pair.b]) for pair in pairs]
+    fitted = fit(articles, [pair.label == "reprint" for pair in pairs])
+    table.add("Tingchao's rule on each pair, cross-validated", fitted.cross_validated)
+    with _scratch() as store:
+        in_order = (
+            _share_a_story(Store(store.engine, imported), pairs)
+            if imported
+            else _after_import(data / "news", pairs)
+        )
+    table.add("Tingchao, after importing the whole corpus", in_order)
+    with _scratch() as store:
         _import_shuffled(store, list(corpus.values()))
         shuffled = _share_a_story(store, pairs)
-        report(f"Tingchao, shuffled and in {_RUNS} runs", shuffled)
+    changed = sum(one != other for one, other in zip(in_order, shuffled, strict=True))
+    print(f"\nA shuffled import in {_RUNS} runs changed {changed} of {len(pairs)} decisions.")
+    print(f"WEIGHTS = {fitted.weights}\nTHRESHOLD = {fitted.threshold}")
+
+
+def time_floods() -> None:
+    """Near-copies make one story, and one form filled in again and again makes one each."""
+    floods = {"near-copies": HEADLINE * 3 + "，{}", "forms": "{}" + HEADLINE * 3}
+    chance, letters = random.Random(0), [*map(chr, range(0x4E00, 0x5E00))]
+    for name, form in floods.items():
+        spent = []
+        for size in _FLOODS:
+            texts = (form.format("".join(chance.choices(letters, k=6))) for _ in range(size))
+            posts = [Article(id=str(n), content=text) for n, text in enumerate(texts)]
+            with _scratch() as store:
+                started = time.process_time()
+                import_articles(store, posts)
+                spent.append(time.process_time() - started)
+        print(f"{_FLOODS[1]:,} {name}: {spent[1] / spent[0]:.1f} times the CPU of {_FLOODS[0]:,}.")
+
+
+def _read_corpus(path: Path) -> dict[str, Article]:
+    items = read_articles([path], ReadOptions())
+    return {item.id: item for item in items if isinstance(item, Article)}
+
+
+def _read_pairs(path: Path) -> list[Pair]:
+    with path.open(encoding="utf-8") as table:
+        rows = csv.DictReader(table, delimiter="\t")
+        return [Pair(*(row[column] for column in Pair._fields)) for row in rows]
+
+
+def _columns_of(pairs: Iterable[Pair]) -> Counter[str]:
+    return Counter(column for pair in pairs for column in (pair.label, pair.kind))
+
+
+@contextmanager
+def _scratch() -> Iterator[Store]:
+    store = empty(store_named("reprints"))
+    try:
+        yield store
     finally:
         empty(store)
-    changed = sum(one != other for one, other in zip(in_order, shuffled, strict=True))
-    print(f"\nShuffling changed {changed} of {len(pairs)} decisions.")
-    print(f"WEIGHTS = {Signals(*weights[:-1].round(2).tolist())}")
-    print(f"THRESHOLD = {LOG_ODDS_TO_MERGE - weights[-1]:.2f}")
 
 
-def _baselines(corpus: dict[str, Article]) -> dict[str, Callable[[str, str], bool]]:
-    def text_of(article_id: str) -> str:
-        return fold(f"{corpus[article_id].title} {corpus[article_id].content}")
-
-    @cache
-    def simhash(article_id: str) -> Simhash:
-        counts = Counter(segmenter_for().words(text_of(article_id)))
-        return Simhash({word: min(count, 255) for word, count in counts.items()})
-
-    @cache
-    def minhash(article_id: str) -> MinHash:
-        sketch = MinHash(num_perm=128)
-        sketch.update_batch([run.encode() for run in runs_of(letters_of(text_of(article_id)), 5)])
-        return sketch
-
-    def within(distance: int) -> Callable[[str, str], bool]:
-        return lambda one, other: simhash(one).distance(simhash(other)) <= distance
-
-    def collide(threshold: float) -> Callable[[str, str], bool]:
-        index = MinHashLSH(threshold, num_perm=128)
-
-        def judge(one: str, other: str) -> bool:
-            if one not in index:
-                index.insert(one, minhash(one))
-            return one in index.query(minhash(other))
-
-        return judge
-
-    return {f"`simhash`, distance ≤ {each}": within(each) for each in (3, 9)} | {
-        f"`datasketch` MinHashLSH at {each}": collide(each) for each in (0.5, 0.7)
-    }
-
-
-def _fit(corpus: dict[str, Article], pairs: Sequence[Pair]) -> tuple[list[bool], Vector]:
-    """Each pair's verdict by weights that never saw it, and the weights fitted to all pairs."""
-    sketches = [
-        sorted((sketch_of(corpus[each]) for each in (pair.one, pair.other)), key=lambda s: s.order)
-        for pair in pairs
-    ]
-    signals = np.array([signals_of(*each) for each in sketches], float)
-    labels = np.array([pair.label == "reprint" for pair in pairs], float)
-    folds = np.random.default_rng(0).permutation(len(pairs)) % _FOLDS
-    log_odds = np.zeros(len(pairs))
-    for held_out in (folds == each for each in range(_FOLDS)):
-        weights = _logistic(signals[~held_out], labels[~held_out])
-        log_odds[held_out] = signals[held_out] @ weights[:-1] + weights[-1]
-    verdicts = [
-        bool(odds > LOG_ODDS_TO_MERGE) if (plain := plain_verdict(*each)) is None else plain
-        for each, odds in zip(sketches, log_odds, strict=True)
-    ]
-    return verdicts, _logistic(signals, labels)
-
-
-def _logistic(signals: Vector, labels: Vector) -> Vector:
-    """Ridge logistic regression by Newton's method. The last weight is the intercept."""
-    mean, spread = signals.mean(axis=0), signals.std(axis=0)
-    scaled = np.column_stack(((signals - mean) / spread, np.ones(len(labels))))
-    weights = np.zeros(scaled.shape[1])
-    for _ in range(10):
-        chances = 1 / (1 + np.exp(-scaled @ weights))
-        curvature = (scaled.T * chances * (1 - chances)) @ scaled + np.eye(len(weights))
-        weights -= np.linalg.solve(curvature, scaled.T @ (chances - labels) + weights)
-    unscaled = weights[:-1] / spread
-    return np.append(unscaled, weights[-1] - unscaled @ mean)
+def _after_import(path: Path, pairs: Sequence[Pair]) -> list[bool]:
+    with _scratch() as store, command(store, "index", str(path)) as process:
+        if process.wait():
+            raise RuntimeError(f"tingchao index {path} ended with status {process.returncode}")
+        return _share_a_story(store, pairs)
 
 
 def _import_shuffled(store: Store, articles: list[Article]) -> None:
@@ -171,9 +181,9 @@ def _import_shuffled(store: Store, articles: list[Article]) -> None:
 
 
 def _share_a_story(store: Store, pairs: Sequence[Pair]) -> list[bool]:
-    ids = [each for pair in pairs for each in (pair.one, pair.other)]
+    ids = [each for pair in pairs for each in (pair.a, pair.b)]
     stories = store.engine.get(store.index("articles"), ids, ["story"])
-    return [pair.one in stories and stories[pair.one] == stories.get(pair.other) for pair in pairs]
+    return [pair.a in stories and stories[pair.a] == stories.get(pair.b) for pair in pairs]
 
 
 if __name__ == "__main__":

@@ -28,7 +28,8 @@ _NO_LETTERS = re.compile(r"\W+")
 _OPENING_CHARS = 500
 _SENTENCE_LETTERS = 20
 _CLAUSE_LETTERS = 8
-_PASSAGES = 4
+_SENTENCES = 4
+_CLAUSES = 8
 
 
 def simhash_of(word_counts: Counter[str]) -> int:
@@ -67,14 +68,15 @@ def opening_terms(folded: str) -> list[int]:
     sentences = _SENTENCE.findall(folded, 0, _OPENING_CHARS)
     ends = (_NO_LETTERS.sub("", each[-2 * _SENTENCE_LETTERS :]) for each in sentences)
     telling = (end[-_SENTENCE_LETTERS:] for end in ends if len(end) >= _SENTENCE_LETTERS)
-    return [*map(key_of, islice(telling, _PASSAGES))]
+    return [*map(key_of, islice(telling, _SENTENCES))]
 
 
 def clause_terms(clauses: list[str]) -> list[int]:
-    """Both ends of a post's longest clauses, of which trimming or a few edits leave some."""
-    longest = sorted((each for each in clauses if len(each) >= _CLAUSE_LETTERS), key=len)[
-        -_PASSAGES:
-    ]
+    """The ends of a post and of its longest clauses, of which trimming or editing leaves some."""
+    passages = ["".join(clauses), *sorted(clauses, key=len)[-_CLAUSES:]]
     return [
-        key_of(end) for each in longest for end in (each[:_CLAUSE_LETTERS], each[-_CLAUSE_LETTERS:])
+        key_of(end)
+        for passage in passages
+        if len(passage) >= _CLAUSE_LETTERS
+        for end in (passage[:_CLAUSE_LETTERS], passage[-_CLAUSE_LETTERS:])
     ]

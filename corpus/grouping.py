@@ -7,6 +7,7 @@ from itertools import chain
 from operator import attrgetter
 
 from corpus.reprints import is_reprint
+from corpus.reprints.posts import rival_posts
 from corpus.sketch import Sketch, containment, overlap
 
 MAX_WITNESSES = 32
@@ -73,7 +74,7 @@ def group(
         for witness in sorted(shelf.nearest(sketch), key=lambda each: -overlap(each, sketch)):
             closest_by_anchor.setdefault(story_of[witness][0], witness)
         for anchor, witness in closest_by_anchor.items():
-            if rule(witness, sketch) and _stays_near(story_of[anchor], witness, sketch):
+            if rule(witness, sketch) and _fits(story_of[anchor], witness, sketch):
                 return story_of[anchor]
         return []
 
@@ -88,6 +89,14 @@ def group(
         if len(story) <= MAX_WITNESSES:
             shelf.add(sketch)
     return stories
+
+
+def _fits(story: list[Sketch], witness: Sketch, sketch: Sketch) -> bool:
+    """A post that names no town matches every town's, and must not bring them together."""
+    says_more = len(sketch.spelt_post) > len(witness.spelt_post)
+    if says_more and any(rival_posts(each, sketch) for each in story[:MAX_CANDIDATES]):
+        return False
+    return _stays_near(story, witness, sketch)
 
 
 def _stays_near(story: list[Sketch], witness: Sketch, sketch: Sketch) -> bool:

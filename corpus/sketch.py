@@ -18,6 +18,7 @@ from corpus.wording import letters_of, shingles_of
 
 MIN_LETTERS = 5
 MIN_BODY_LETTERS = 10
+SENTENCE_LETTERS = 30
 SHORT_LETTERS = 50
 MAX_POST_LETTERS = 300
 TELLING_TITLE_LETTERS = 6
@@ -73,6 +74,10 @@ class Sketch:
     def clauses(self) -> list[str]:
         """A post's clauses, each once: the card of a link repeats them."""
         return [*dict.fromkeys(clauses_of(bare_title(self.post)))]
+
+    @cached_property
+    def spelt_post(self) -> str:
+        return "".join(self.clauses)
 
     def __contains__(self, run: str) -> bool:
         return run in self.text or run in self.title

@@ -1,38 +1,22 @@
 """What was changed between two short texts, and whether a change makes it other news."""
 
 import re
-from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
-from itertools import accumulate, takewhile
-from operator import eq
+from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
+from corpus.reprints.alignment import gaps_between
 from corpus.reprints.names import name_spans
+from corpus.reprints.opposites import are_opposites, is_negative
 
 WORD_LETTERS = 4
 NAME_LETTERS = 8
 
 _TOKEN = re.compile(r"\d+(?:点\d+)?|[a-z]+|.")
-_NEGATION = re.compile(
-    r"不(?![幸仅但少断过错久料管禁妨])|没(?!想)|未(?!来)|无(?![论比数线奈])|非(?![常洲])|[勿莫否拒]|^别|^(?:not?|never)$"
-)
+_FIGURE_ALONE = re.compile(r"[^a-z]*\d[^a-z]*")
 _PLACE = re.compile(
     r".?(?:[省市县区镇乡村州路街桥站湖厂局校]|公司|集团|股份|银行|医院|大学|[中小]学|警方)"
 )
-# On each scale, a word of one step contradicts a word of any other.
-_SCALES = [
-    [re.compile(step) for step in scale.split()]
-    for scale in (
-        "[涨升增盈赚]|提高|走高|扩大 [跌降减亏赔]|走低|缩小|回落 持平", "[高多超] [低少]", "上 下",
-        "[开通复解放]|启[动用]|正常 [关闭封停断禁锁]|取消|中止|延期|推迟|管制|异常",
-        "[胜赢]|成功|晋级 [负败输]|淘汰|出局", "真|属实 假", "合[法规] 违[法规]",
-        "支持|同意|赞成|批准|通过|维持|承认 反对|驳回|撤销|改判", "合格|达标|安全 超标|危险",
-        "[死亡]|遇难 伤 [救还]|脱险 失[联踪] 治愈|出院", "确诊 疑似 排除", "阴 阳",
-        "[捕拘抓] 释|逃", "死刑 死缓 无期 有期", "买|购 卖|售", "[进入] 出", "前 后", "男 女",
-        "已 将|拟", "发布|生效 解除", "东 南 西 北", "蓝 黄 橙 红", "雨 雪 雾 风 温", "水 电 气 暖",
-        "万 亿", "早|晨 午 晚",
-    )
-]  # fmt: skip
 
 
 class Edit(NamedTuple):
@@ -54,9 +38,23 @@ class Edit(NamedTuple):
         return self.size <= WORD_LETTERS
 
     @property
+    def replaces(self) -> bool:
+        return bool(self.old and self.new)
+
+    @property
     def is_swap(self) -> bool:
         """A word, a name or a figure was put in the place of another."""
-        return bool(self.old and self.new) and self.size <= NAME_LETTERS
+        return self.replaces and self.size <= NAME_LETTERS
+
+    @property
+    def is_an_aside(self) -> bool:
+        """What one text has beside the other: a clause, or more than a word at either end."""
+        if self.replaces:
+            return False
+        words = self.old + self.new
+        if self.is_small:
+            return self.apart and not _FIGURE_ALONE.fullmatch(words)
+        return self.apart or not ((self.before and self.after) or is_negative(words, self.after))
 
     @property
     def changes_a_fact(self) -> bool:
@@ -66,29 +64,15 @@ class Edit(NamedTuple):
 
     @property
     def contradicts(self) -> bool:
-        if (self.apart or not self.after) and not (self.old and self.new):
+        if (self.apart or not self.after) and not self.replaces:
             return False  # Only cut off, or added to.
-        negates = self._is_negative(self.old) != self._is_negative(self.new)
-        return self.says_the_opposite or (negates and (self.is_small or not self.apart))
-
-    @property
-    def says_the_opposite(self) -> bool:
-        steps = (
-            [{step for step in scale if step.search(each)} for each in (self.old, self.new)]
-            for scale in _SCALES
-        )
-        return any(old and new and old.isdisjoint(new) for old, new in steps)
+        negates = is_negative(self.old, self.after) != is_negative(self.new, self.after)
+        return are_opposites(self.old, self.new) or (negates and (self.is_small or not self.apart))
 
     @property
     def changes_a_place(self) -> bool:
         """Whether it swaps the name of a place or an institution."""
         return self.is_swap and not self.ends_a_clause and bool(_PLACE.match(self.after))
-
-    def _is_negative(self, words: str) -> bool:
-        negation = _NEGATION.search(words) and _NEGATION.search(
-            words + self.after[:1] * (not words.isascii())
-        )
-        return negation is not None and negation.start() < len(words)
 
     def _changes_a_figure(self) -> bool:
         old, new = _TOKEN.findall(self.old), _TOKEN.findall(self.new)
@@ -121,28 +105,10 @@ def edits_between(one: Sequence[str], other: Sequence[str]) -> list[Edit]:
             and (new_start == new_end or {new_start, new_end} <= new_breaks),
             end in old_breaks,
         )
-        for start, end, new_start, new_end in _gaps(old, new)
+        for start, end, new_start, new_end in gaps_between(old, new)
     ]
 
 
 def _tokens_of(clauses: Sequence[str]) -> tuple[list[str], set[int]]:
     tokens = list(map(_TOKEN.findall, clauses))
     return [token for each in tokens for token in each], {0, *accumulate(map(len, tokens))}
-
-
-def _gaps(old: list[str], new: list[str]) -> Iterator[tuple[int, int, int, int]]:
-    # Copies mostly differ in one place, and cutting off the rest spares the matcher's square.
-    head = _common_opening(old, new)
-    tail = _common_opening(old[head:][::-1], new[head:][::-1])
-    middles = old[head : len(old) - tail], new[head : len(new) - tail]
-    start = new_start = head
-    for at, new_at, size in SequenceMatcher(None, *middles, autojunk=False).get_matching_blocks():
-        if size == 1:  # One letter in common is chance.
-            continue
-        if (start, new_start) != (head + at, head + new_at):
-            yield start, head + at, new_start, head + new_at
-        start, new_start = head + at + size, head + new_at + size
-
-
-def _common_opening(old: list[str], new: list[str]) -> int:
-    return sum(takewhile(bool, map(eq, old, new)))

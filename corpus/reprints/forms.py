@@ -2,13 +2,17 @@
 
 import re
 from difflib import SequenceMatcher
+from itertools import product
 
 from corpus.reprints.boilerplate import is_off_topic
 from corpus.reprints.edits import WORD_LETTERS, edits_between
 from corpus.reprints.names import name_spans
-from corpus.sketch import Sketch
+from corpus.sketch import SENTENCE_LETTERS, Sketch
+from corpus.spelling import clauses_of
 
 _MAX_NOTICE_LETTERS = 600
+_STATEMENT_CHARS = 10
+_COMPARED_HASHTAGS = 3
 
 
 def fill_in_one_form(one: Sketch, other: Sketch) -> bool:
@@ -22,18 +26,34 @@ def fill_in_one_form(one: Sketch, other: Sketch) -> bool:
 
 def titles_conflict(one: Sketch, other: Sketch) -> bool:
     """The titles are the same but for a word, which changes a fact or is all that tells."""
-    if one.title_clauses == other.title_clauses:
+    if not (one.title and other.title) or one.spelt_title == other.spelt_title:
         return False
     is_one_notice = one.text == other.text and len(one.text) <= _MAX_NOTICE_LETTERS
     if is_one_notice and is_off_topic(one) and is_off_topic(other):
-        return one.spelt_title != other.spelt_title
+        return True
     if len(set(one.title) ^ set(other.title)) > 2 * WORD_LETTERS:
         return False
     match edits_between(one.title_clauses, other.title_clauses):
         case [edit] if edit.is_small:
-            only_in_titles = edit.old not in one.text and edit.new not in one.text
-            return edit.changes_a_fact or (is_one_notice and only_in_titles)
+            found = [word in each.text for word in (edit.old, edit.new) for each in (one, other)]
+            if all(found):
+                return edit.contradicts
+            return edit.changes_a_fact or (is_one_notice and not any(found))
     return False
+
+
+def hashtags_conflict(one: Sketch, other: Sketch) -> bool:
+    for tag, other_tag in product(_own_hashtags(one, other), _own_hashtags(other, one)):
+        # A short hashtag on a full post is only a channel, which each town has its own of.
+        if len(tag) >= _STATEMENT_CHARS or len(one.text) < SENTENCE_LETTERS:
+            match edits_between(clauses_of(tag), clauses_of(other_tag)):
+                case [edit] if edit.is_small and edit.changes_a_fact:
+                    return True
+    return False
+
+
+def _own_hashtags(one: Sketch, other: Sketch) -> list[str]:
+    return [tag for tag in one.hashtags if tag not in other.hashtags][:_COMPARED_HASHTAGS]
 
 
 def _texts_conflict(one: Sketch, other: Sketch) -> bool:

@@ -1,8 +1,8 @@
 """A headline is all name, verdict and figure, so only its decoration may differ."""
 
 from corpus.reprints.edits import edits_between
-from corpus.reprints.sign_offs import SENTENCE_LETTERS, is_reaction
-from corpus.sketch import Sketch, days_apart
+from corpus.reprints.sign_offs import is_reaction
+from corpus.sketch import SENTENCE_LETTERS, Sketch, days_apart
 
 PHRASE_LETTERS = 12
 HEADLINE_DAYS = 3

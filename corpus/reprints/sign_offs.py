@@ -3,8 +3,9 @@
 import re
 
 from corpus.reprints.edits import WORD_LETTERS, Edit
+from corpus.reprints.opposites import are_opposites
+from corpus.sketch import SENTENCE_LETTERS
 
-SENTENCE_LETTERS = 30
 _LONG_POST_LETTERS = 100
 
 _REACTION = re.compile(
@@ -28,5 +29,5 @@ def is_sign_off(edit: Edit) -> bool:
     if not edit.after and (edit.old + edit.new).isdigit():
         return not edit.before.endswith(_BEFORE_A_FIGURE)
     if min(len(edit.old), len(edit.new)) > WORD_LETTERS:
-        return len(edit.before) >= _LONG_POST_LETTERS or not edit.says_the_opposite
+        return len(edit.before) >= _LONG_POST_LETTERS or not are_opposites(edit.old, edit.new)
     return any(map(_REACTION.fullmatch, (edit.old, edit.new))) and not edit.contradicts

@@ -20,6 +20,7 @@ _OUTCOMES = [
         "获救|救出|已找到|寻回|脱险",
         "恢复|回复正常|解除|解封|重开|复工|复课|扑灭|救熄",
         "取消|撤回|暂停|叫停|关闭|延期",
+        "[升降]级[为至到]|[升降]为",
         "道歉|致歉|回应",
     )
 ]
@@ -27,7 +28,9 @@ _VERDICT = _OUTCOMES[0]
 _HARMS = ("死亡|遇难|身亡|丧生|死", "受伤|[轻重]?伤", "失联|失踪")
 _COUNT = r"(\d{1,6}|[一二两三四五六七八九十][一二两三四五六七八九十百千]{0,5})[余多]?"
 _TOLLS = [
-    re.compile(rf"{_COUNT}(?:[人名]\D{{0,4}}?)?(?:{harm})|(?:{harm})人数\D{{0,4}}?{_COUNT}[人名]")
+    re.compile(
+        rf"{_COUNT}(?:[人名][^\d死伤人]{{0,4}}?)?(?:{harm})|(?:{harm})人数\D{{0,4}}?{_COUNT}[人名]"
+    )
     for harm in _HARMS
 ]
 
@@ -59,6 +62,8 @@ def _is_announced(outcome: re.Pattern[str], earlier: Sketch, later: Sketch) -> b
 
 def _in_a_new_passage(outcome: re.Pattern[str], earlier: Sketch, later: Sketch) -> bool:
     text = later.text.replace(later.title, "")
+    if not outcome.search(_all_of(earlier)):
+        return bool(outcome.search(text))
     passages = [
         text[max(word.start() - _PASSAGE_LETTERS, 0) : word.end() + _PASSAGE_LETTERS]
         for word in outcome.finditer(text)

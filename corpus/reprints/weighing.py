@@ -1,6 +1,6 @@
 """The score for news that is not plainly a reprint or plainly other news.
 
-`benchmarks/reprints.py` fits the weights.
+`benchmarks/reprints.py` fits the weights and prints them.
 """
 
 import re
@@ -25,24 +25,22 @@ class Signals(NamedTuple):
     days_apart: float
     same_outlet: float
     new_subject: float = 0
-    added_figures: float = 0
     growth: float = 0
 
 
 WEIGHTS = Signals(
-    shared_text=2.28,
-    same_lead=3.34,
-    other_subject=-2.25,
-    changed_figures=-2.19,
-    changed_title_figure=-5.0,
-    new_figures=-5.66,
-    days_apart=-1.16,
-    same_outlet=-1.14,
-    new_subject=-5.68,
-    added_figures=0.68,
-    growth=2.93,
+    shared_text=2.6,
+    same_lead=3.59,
+    other_subject=-1.87,
+    changed_figures=-2.34,
+    changed_title_figure=-4.23,
+    new_figures=-4.5,
+    days_apart=-1.22,
+    same_outlet=-1.2,
+    new_subject=-5.62,
+    growth=3.57,
 )
-THRESHOLD = 10.36
+THRESHOLD = 11.88
 
 
 def outweighs_doubt(earlier: Sketch, later: Sketch) -> bool:
@@ -63,7 +61,6 @@ def signals_of(earlier: Sketch, later: Sketch) -> Signals:
         days_apart=log1p(min(days_apart(earlier, later), 30)),
         same_outlet=bool(later.outlet) and later.outlet == earlier.outlet,
         new_subject=sum(pair in added for pair in later.headline) / max(len(later.headline), 1),
-        added_figures=log1p(len(re.findall(r"\d+", added))),
         growth=max(log1p(len(later.text)) - log1p(len(earlier.text)), 0),
     )
 

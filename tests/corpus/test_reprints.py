@@ -82,6 +82,10 @@ REPRINTS = {
         news(BODY + prose("page 2", 900), TITLE + "_云溪网"),
     ),
     "cut off before the verdict": (news(BODY + prose("trial", 400) + VERDICT), news()),
+    "a toll in other numerals": (
+        news(f"事故造成6人死亡，两人受伤。{BODY}"),
+        news(f"事故造成6人死亡，2人受伤。{BODY}", minute=0),
+    ),
     "a denial, retitled": (
         news(f"网传{BODY}经核实，上述消息不实。", "辟谣：城东片区恢复供水"),
         news(f"网传{BODY}经核实，上述消息不实。", "城东片区恢复供水？水务集团发声"),

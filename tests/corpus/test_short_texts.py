@@ -4,114 +4,20 @@ import random
 
 import pytest
 
+from benchmarks.headlines import HEADLINE, OTHER_NEWS, RESPELT, SAME_NEWS
 from corpus.reprints import is_reprint
 from corpus.sketch import sketch_of
-from tests.reprinting import DAY, article, count_stories, news, post, prose
+from tests.reprinting import DAY, article, count_stories, news, post, prose, stories_of
 
-HEADLINE = "北岭跨江大桥今日正式建成通车"
-POST = "云溪市城南片区下周一起停止供气三天，请住户提前备好电磁炉，关紧家里的阀门"
+POST = "云溪市桂花新村下周一起停止供气三天，请住户提前备好电磁炉，关紧家里的阀门"
 LONG_POST = (
     "【夜班公交来了】云溪公交集团本周开通3条夜间线路，串起火车站、大学城和滨江夜市，末班车延到凌晨一点。"
     "票价和白天一样，刷卡还能打折。司机师傅说，车上装了报警按钮，下夜班的市民可以放心乘坐。"
     "首月客流如果理想，线路还会继续加密。"
 )
 
-OTHER_NEWS = {
-    "another place": [
-        ("{}市气象台发布暴雨橙色预警信号", "云溪", "北岭"),
-        ("{}：今晚全城停水，请居民提前储水", "青禾", "松浦"),
-        ("【{}】中小学明日起停课，复课时间另行通知", "云溪", "临江"),
-        ("关于部分路段实行临时交通管制的通告｜{}", "云溪", "北岭"),
-        ("今年第一场寒潮将在周末抵达{}", "江东", "江西"),
-    ],
-    "another firm": [
-        ("{}关于召开年度股东大会的通知", "青禾化工", "远帆船厂"),
-        (
-            "{}股份有限公司关于控股股东部分股份解除质押及再质押的进展情况的提示性公告",
-            "海澄",
-            "临江星驰精密制造",
-        ),
-        (
-            "{}向交易所提交上市申请书，两家券商担任联席保荐人，募集资金将用于扩建工厂",
-            "青禾生物",
-            "北岭远帆汽车饰件集团",
-        ),
-        ("市场监管局对{}立案调查", "甲味鲜", "乙味鲜"),
-    ],
-    "another verdict": [
-        ("沪深两市今日收盘三大股指集体{}", "上涨", "下跌"),
-        ("松浦大桥因大雾今晨起实行交通管制，目前已经{}", "封闭", "解除"),
-        ("云溪队在昨晚的主场比赛中最终{}", "获胜", "告负"),
-        ("青禾县扩建垃圾焚烧厂的方案遭到居民{}", "支持", "反对"),
-        ("云溪市气象台发布暴雨{}预警信号", "橙色", "红色"),
-        ("云溪市气象台发布暴雨橙色预警信号{}", "", "解除"),
-        ("云溪市城东片区今晚十点起全面{}", "停水", "停课"),
-        ("经过连续三天的抽样和复核，青禾县东湖水库周边五个村庄的饮用水检测结果{}", "达标", "超标"),
-        ("经过连续三天的抽样和复核，青禾县东湖水库周边五个村庄的饮用水水质评为{}", "优良", "劣等"),
-    ],
-    "a negation": [
-        ("青禾县东湖水库大坝安全鉴定结果{}合格", "", "不"),
-        ("北岭化工园区火灾{}造成人员伤亡", "", "未"),
-        ("云溪地铁三号线周末{}延长运营时间", "将", "不再"),
-        ("临江路一家餐馆的后厨{}发现过期食材", "", "没有"),
-        (
-            "经过连续三天的抽样和复核，青禾县东湖水库周边五个村庄的井水目前{}直接饮用",
-            "可以",
-            "还不能",
-        ),
-    ],
-    "a denial": [
-        ("{}", "云溪市城南片区下周将全面停止供气", "辟谣：云溪市城南片区下周将全面停止供气系谣言"),
-        ("{}云溪市城南片区下周将全面停止供气", "", "【辟谣】"),
-        ("{}云溪市城南片区下周将全面停止供气", "", "[辟谣]"),
-        ("{}云溪市城南片区下周将全面停止供气", "", "#辟谣# "),
-        ("北岭中学食堂使用过期大米{}", "", "？不实"),
-        ("北岭中学食堂被曝使用过期大米{}", "", "，校方否认"),
-        ("{}松浦大桥下月起对小型客车收费", "", "更正："),
-    ],
-    "another figure": [
-        ("云溪往事纪录片高清完整版第{}集", "1", "2"),
-        ("云溪往事纪录片高清完整版第{}集", "十一", "十二"),
-        ("云溪往事纪录片高清完整版[第{}集]", "3", "4"),
-        ("云溪往事纪录片高清完整版（{}）", "上", "下"),
-        ("青禾县人民政府关于城东片区停水的通告（{}）", "一", "二"),
-        ("青禾县人民政府关于城东片区停水的通告{}", "", "（二）"),
-        ("青禾县人民政府关于城东片区停水的通告（{}）", "1", "2"),
-        ("北岭高速发生多车追尾事故，{}人受伤", "两", "五"),
-        ("北岭高速发生多车追尾事故 {}人受伤", "2", "3"),
-        ("云溪市上月新建住宅价格环比上涨{}%", "1.5", "15"),
-        ("北岭山区明天清晨的最低气温为{}℃", "-3", "3"),
-        ("青禾化工因违规排放被罚款50{}元", "万", "亿"),
-    ],
-}
-SAME_NEWS = {
-    "a flag": [
-        "刚刚，{}",
-        "快讯！{}",
-        "【重磅】{}",
-        "突发｜{}",
-        "[视频]{}",
-        "{}（图）",
-        "原标题：{}",
-    ],
-    "brackets": ["【{}】", "“{}”！", "《{}》"],
-    "an outlet": [
-        "{}_云溪网",
-        "{} - 临江日报",
-        "{}_社会_北岭新闻网",
-        "【云溪晚报】{}",
-        "{}（青禾在线）",
-    ],
-    "a platform's mark": ["{}L甲的微博视频", "{} O网页链接", "#出行提示# {}[鼓掌]", "{} via @小舟"],
-}
-RESPELT = [
-    (HEADLINE, "北岭跨江大桥今天正式建成通车"),
-    (HEADLINE, "北岭跨江大桥今日建成通车了"),
-    ("云溪地铁十二号线已经开通", "云溪地铁12号线已开通"),
-    ("青禾县医院的新门诊楼将于明天启用", "青禾縣醫院新門診樓將明日啟用"),
-]
 APPENDAGES = [
-    "L甲的微博视频", "L云溪身边事TV的秒拍视频", "\u200b展开全文c", "收起全文d", "...全文",
+    "L小舟的微博视频", "L云溪身边事TV的秒拍视频", "\u200b展开全文c", "收起全文d", "...全文",
     "O网页链接", " via @小舟_88", "via云溪同城", "（转）", "（分享自 @云溪新闻）", "评论配图",
     " 2云溪·滨江公园", " 2北岭", " 我在:https://t.example/a1", " 📍青禾县", "[祈祷][doge]",
     "[em]e100[/em]", "支持", "转了", "，说得好",
@@ -169,7 +75,7 @@ def test_spelling_makes_no_difference(one, other, shape):
 def test_a_headline_joins_its_article_and_that_article_s_reprints():
     whole, retitled = (
         news(HEADLINE[:6] + prose("bridge"), HEADLINE),
-        news(HEADLINE[:6] + prose("bridge"), "北岭跨江大桥通了"),
+        news(HEADLINE[:6] + prose("bridge"), "北岭环湖快速路这下全通了"),
     )
     assert stories_either_way(headline(HEADLINE), whole) == {1}
     assert count_stories(headline(f"刚刚，{HEADLINE}"), whole, retitled, headline(HEADLINE)) == 1
@@ -181,7 +87,7 @@ def test_a_headline_does_not_join_two_articles_that_share_only_it():
 
 
 def test_a_warning_issued_again_next_week_is_news_again():
-    warning = "云溪市气象台发布暴雨橙色预警信号"
+    warning = "云溪市应急局启动山洪橙色预警响应"
     assert count_stories(headline(warning), headline(warning, minute=DAY)) == 1
     assert count_stories(headline(warning), headline(warning, minute=7 * DAY)) == 2
 
@@ -211,6 +117,32 @@ def test_what_a_platform_appends_does_not_count(text):
 )
 def test_a_trimmed_or_edited_post_joins_its_original(copy):
     assert count_stories(post(LONG_POST), post(copy)) == 1
+
+
+@pytest.mark.parametrize("more", ["这回可真够呛", "大家都记一下吧明天见"])
+def test_a_remark_needs_no_punctuation(more):
+    assert stories_either_way(post(HEADLINE), post(HEADLINE + more)) == {1}
+
+
+@pytest.mark.parametrize("more", ["推迟", "的说法不成立", "，3人受伤", "又改为明年就取消"])
+def test_a_few_more_words_can_be_the_news(more):
+    assert count_stories(post(HEADLINE), post(HEADLINE + more)) == 2
+
+
+@pytest.mark.parametrize(
+    ("form", "words"), [("【{}】", ("北京", "上海")), ("，抽检{}", ("合格", "不合格"))]
+)
+def test_a_post_without_the_telling_word_does_not_join_those_that_have_it(form, words):
+    added = [form.format(word) for word in words]
+    rivals = [each + POST if each[0] == "【" else POST + each for each in added]
+    stories = stories_of(article(str(n), text, n) for n, text in enumerate([POST, *rivals]))
+    assert not any({"1", "2"} <= set(story) for story in stories)
+
+
+def test_a_brief_that_quotes_another_under_its_own_title_is_other_news():
+    morning = "青禾蒜价早市每斤报3元2角，比上一个交易日低1角"
+    evening = f"临江菜价全线走低，收市时叶菜普遍便宜两成。{morning}"
+    assert count_stories(news(morning, "青禾蒜价开市微跌"), news(evening, "临江菜价全线走低")) == 2
 
 
 def test_a_long_post_joins_the_opening_that_a_platform_shows():
