@@ -66,6 +66,17 @@ document.addEventListener("submit", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 
+// A double click posts once. This listener is the last, so a form that a script sends is left alone.
+const posted = new Set();
+addEventListener("submit", (event) => {
+  if (event.defaultPrevented || event.target.method !== "post") return;
+  if (posted.has(event.target)) return event.preventDefault();
+  posted.add(event.target);
+  // A download or the stop button leaves the page in place.
+  setTimeout(() => posted.delete(event.target), 10_000);
+});
+addEventListener("pageshow", () => posted.clear());
+
 // A look at a monitor and a view of an article are posted, so that a prefetch is neither.
 for (const form of all("form[data-send-on-view]")) {
   const send = () => fetch(form.action, { method: "POST", redirect: "manual", keepalive: true });
