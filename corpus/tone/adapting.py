@@ -20,6 +20,8 @@ from corpus.tone.scoring import (
 MIN_EXAMPLES = 2 * FOLDS
 _COST = 0.5
 _ONE_PROBE_IN = 4
+# With fewer, a few corrections upset other guesses. With more, a team's labels teach little.
+_EXAMPLES_FOR_A_MISTAKE = 8
 
 
 @dataclass(frozen=True)
@@ -39,22 +41,20 @@ def adapted(
 ) -> Adapted:
     """Corrections are all mistakes, so alone they would teach that the model is always wrong.
 
-    Unlabelled articles are therefore fitted too, with the tone that `start` gives them.
+    Unlabelled articles therefore anchor the fit, as many as make the mistakes a small share.
     """
     families = families_of([*(example.article for example in examples), *unlabelled])
     own, others = families[: len(examples)], families[len(examples) :]
     labelled = set(own)
     by_family = dict(zip(others, unlabelled, strict=True))
-    anchors = [
-        Example(article, start.guess(opening_of(article)))
-        for family, article in by_family.items()
-        if family not in labelled
-    ]
-    probes = anchors[::_ONE_PROBE_IN]
+    anchors = [article for family, article in by_family.items() if family not in labelled]
+    probes = [opening_of(article) for article in anchors[::_ONE_PROBE_IN]]
     del anchors[::_ONE_PROBE_IN]
 
     def fit(some: Sequence[Example]) -> Classifier:
-        return fitted(start, [*some, *anchors], _COST)
+        mistakes = sum(start.guess(opening_of(article)) != tone for article, tone in some)
+        lacking = max(_EXAMPLES_FOR_A_MISTAKE * mistakes - len(some), 0)
+        return fitted(start, some, _COST, anchors=anchors[:lacking])
 
     result = fit(examples)
     labels = [example.tone for example in examples]
@@ -64,5 +64,5 @@ def adapted(
         before=scores_of(labels, guesses_of([start] * len(examples), examples)),
         after=scores_of(labels, guesses_of(held_out(examples, folds_of(own), fit), examples)),
         probes=len(probes),
-        changed=sum(result.guess(opening_of(article)) != tone for article, tone in probes),
+        changed=sum(result.guess(probe) != start.guess(probe) for probe in probes),
     )

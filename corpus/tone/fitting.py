@@ -23,15 +23,25 @@ class Example(NamedTuple):
 
 
 def fitted(
-    start: Classifier, examples: Sequence[Example], cost: float = 1.0, balance: float = 0.0
+    start: Classifier,
+    examples: Sequence[Example],
+    cost: float = 1.0,
+    balance: float = 0.0,
+    anchors: Sequence[Article] = (),
 ) -> Classifier:
     """A linear SVM for each tone, which strays from `start` only as far as the examples demand.
 
     The loss is the squared hinge, times `cost`, and the method is dual coordinate descent.
     With a `balance` of 1 the tones count alike, however few examples one of them has.
+    The `anchors` have no label: each only resists being pushed away from the tone of `start`.
     """
+    labelled = len(examples)
+    examples = [*examples, *(Example(each, start.guess(opening_of(each))) for each in anchors)]
     rows = [start.features(opening_of(example.article)) for example in examples]
     signs = 2 * np.eye(len(TONES))[[TONES.index(example.tone) for example in examples]] - 1
+    margins = np.ones(signs.shape)
+    for at in range(labelled, len(examples)):
+        margins[at] = np.minimum(signs[at] * start.scores(rows[at]), 1)
     sizes = Counter(example.tone for example in examples)
     even_size = len(examples) / len(TONES)
     slack = [0.5 / cost * (sizes[each.tone] / even_size) ** balance for each in examples]
@@ -41,7 +51,7 @@ def fitted(
     order = np.random.RandomState(0)  # Unlike the newer generators, frozen across NumPy releases.
     for _ in range(_PASSES):
         for at in order.permutation(len(examples)):
-            shortfall = 1 - signs[at] * result.scores(rows[at]) - slack[at] * duals[at]
+            shortfall = margins[at] - signs[at] * result.scores(rows[at]) - slack[at] * duals[at]
             step = np.maximum(shortfall / (1 + _BIAS_FEATURE**2 + slack[at]), -duals[at])
             if step.any():
                 duals[at] += step

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from corpus.article import Article
+from corpus.tone.adapting import adapted
 from corpus.tone.features import opening_of
 from corpus.tone.fitting import Example, fitted
 from corpus.tone.model import shipped_model
@@ -24,6 +25,15 @@ def test_fitting_learns_the_examples_and_keeps_what_the_start_knew():
     assert guess(trained, "海澄汽车南湾销量夺冠") == "negative"
     assert guess(trained, "北岭队首次夺冠 创造历史最好成绩") == "positive"
     assert guess(trained, "云溪市政府召开常务会议") == "neutral"
+
+
+def test_anchors_teach_nothing_by_themselves_and_limit_how_far_a_lesson_spreads():
+    ours = [Article(title=f"{team}队销量夺冠") for team in ("南湾", "白沙", "石桥", "柳湾")]
+    assert np.allclose(fitted(NEWS, [], anchors=ours).weights, NEWS.weights, atol=1e-5)
+    alone, anchored = (adapted(NEWS, RIVAL_WINS, unlabelled) for unlabelled in ([], ours))
+    assert guess(alone.classifier, ours[0].title) == "negative"
+    assert guess(anchored.classifier, "海澄汽车南湾销量夺冠") == "negative"
+    assert (anchored.probes, anchored.changed) == (1, 0)
 
 
 def test_fitting_twice_gives_the_same_weights():
