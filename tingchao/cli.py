@@ -19,6 +19,7 @@ from tingchao.commands import (
     search,
     serve,
     tone,
+    topics,
     users,
 )
 from tingchao.logs import log_config
@@ -35,6 +36,7 @@ for family in (
     serve,
     index,
     search,
+    topics,
     tone,
     monitor,
     recommend,

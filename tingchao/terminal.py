@@ -5,8 +5,10 @@ from datetime import UTC, datetime, tzinfo
 
 from rich.text import Text
 
+from corpus.article import headline_of
 from corpus.dates import as_known, spelled
 from engine.jobs import JobStatus
+from search.analysis.topics import Topic
 from search.paging.highlight import Highlighter, Marked
 from search.paging.results import SearchHit
 
@@ -24,15 +26,33 @@ def published(moment: datetime | None, date_only: bool) -> str | None:
 
 def hit_lines(hit: SearchHit, highlighter: Highlighter) -> Text:
     facts = [
-        hit.source or hit.author,
+        *((hit.source, hit.author) if hit.title.strip() else (hit.author, hit.source)),
         published(hit.published_at, hit.date_only),
         f"{hit.copies} copies" if hit.copies > 1 else None,
+        f"{hit.tone} (guessed)" if hit.tone_by == "model" else hit.tone,
+        f"engagement {hit.engagement:,}" if hit.engagement else None,
         hit.url or hit.id,
     ]
     lines = [
         _styled(highlighter.title(hit.title), "bold"),
         _styled(highlighter.body(hit.snippet), ""),
         Text(printable(" · ".join(filter(None, facts))), "dim"),
+    ]
+    return Text("\n").join(line for line in lines if line.plain)
+
+
+def topic_lines(topic: Topic) -> Text:
+    times = [f"{moment:%Y-%m-%d %H:%M}" for moment in (topic.first_at, topic.last_at) if moment]
+    facts = [
+        " to ".join(dict.fromkeys(times)),
+        f"articles {topic.articles:,}, stories {topic.stories:,}, sources {topic.sources:,}",
+        ", ".join(f"{tone} {count:,}" for tone, count in (topic.tones or {}).items() if count),
+    ]
+    lines = [
+        Text(printable(headline_of(topic.lead.title, topic.lead.snippet)), "bold"),
+        Text(printable(" ".join(topic.words))),
+        Text(" · ".join(filter(None, facts)), "dim"),
+        Text(f"--topic={topic.id}", "dim"),
     ]
     return Text("\n").join(line for line in lines if line.plain)
 

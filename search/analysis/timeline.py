@@ -95,7 +95,7 @@ def timeline(ranking: Ranking, dedup: Dedup = "story") -> Timeline:
     periods = []
     for bucket, results in zip(buckets, _folded(ranking, buckets, dedup, ends), strict=True):
         start = moment_at(bucket["key"]).astimezone(ranking.now.tzinfo)
-        end = start + _LENGTH[interval] - TICK
+        end = end_of(start, interval)
         tones = {each["key"]: each["doc_count"] for each in bucket["tones"]["buckets"]}
         periods.append(
             Period(
@@ -114,6 +114,10 @@ def timeline(ranking: Ranking, dedup: Dedup = "story") -> Timeline:
         earlier=answer["earlier"]["doc_count"],
         later=answer["later"]["doc_count"],
     )
+
+
+def end_of(start: datetime, interval: Interval) -> datetime:
+    return start + _LENGTH[interval] - TICK
 
 
 def _whole_periods(

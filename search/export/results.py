@@ -51,7 +51,7 @@ _COLUMNS = (
 )
 _IN_CHINESE = {
     "tone": {"negative": "负面", "neutral": "中性", "positive": "正面"},
-    "tone_by": {"model": "模型判断", "supplied": "文件自带", "person": "人工修正"},
+    "tone_by": {"model": "模型推测", "supplied": "文件自带", "person": "人工校正"},
 }
 
 

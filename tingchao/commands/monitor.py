@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from tingchao.commands.search import Tones
+
 app = typer.Typer(name="monitor", help="Watch saved searches.", no_args_is_help=True)
 
 
@@ -12,6 +14,7 @@ app = typer.Typer(name="monitor", help="Watch saved searches.", no_args_is_help=
 def add(
     name: Annotated[str, typer.Argument(help="What to call it.")],
     query: Annotated[str, typer.Argument(help="What to watch for.")],
+    tone: Tones = None,
 ) -> None:
     """Save a search as a monitor, and print its id."""
     from search.monitors.plans import Plan
@@ -21,7 +24,8 @@ def add(
     from tingchao.settings import Settings
 
     service = open_service(Settings())
-    print(create_monitor(service, Plan(name=name, q=query)).id)
+    plan = Plan.model_validate({"name": name, "q": query, "tone": tone or ()})
+    print(create_monitor(service, plan).id)
     audited(service.store, "monitor_add", name=name, q=query)
 
 

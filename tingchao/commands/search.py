@@ -1,12 +1,14 @@
 """Commands that search and export."""
 
 import sys
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 if TYPE_CHECKING:
+    from search.export.results import Format
     from search.query.criteria import Search
 
 app = typer.Typer()
@@ -16,9 +18,17 @@ Query = Annotated[
 ]
 Sources = Annotated[list[str] | None, typer.Option(help="Only this source; may be repeated.")]
 Categories = Annotated[list[str] | None, typer.Option(help="Only this category; may be repeated.")]
+Authors = Annotated[list[str] | None, typer.Option(help="Only this author; may be repeated.")]
+Tones = Annotated[
+    list[str] | None, typer.Option(help="Only negative, neutral or positive; may be repeated.")
+]
+Topic = Annotated[str, typer.Option(help="Only this topic's stories; see `tingchao topics`.")]
 Since = Annotated[str, typer.Option(help="A date, an ISO 8601 time, or an age such as 24h or 7d.")]
 Until = Annotated[str, typer.Option(help="Likewise; a date includes its whole day.")]
-Sort = Annotated[Literal["relevance", "newest", "oldest"], typer.Option(help="The order.")]
+Sort = Annotated[
+    Literal["relevance", "newest", "oldest", "copies", "engagement"],
+    typer.Option(help="The order."),
+]
 Dedup = Annotated[
     Literal["story", "simhash", "exact", "off"] | None,
     typer.Option(help="What to fold into one result.", show_default="story"),
@@ -29,6 +39,7 @@ MaxDistance = Annotated[
 Similarity = Annotated[
     float | None, typer.Option(help="The same as a share of equal bits, 0.85 to 1.")
 ]
+Headers = Annotated[Literal["en", "zh"], typer.Option(help="The language of a table's first row.")]
 
 
 @app.command()
@@ -46,18 +57,22 @@ def search(
     size: Annotated[int, typer.Option(min=1, max=100, help="Results on a page.")] = 20,
     cursor: Annotated[str, typer.Option(help="Go on from an earlier page.")] = "",
     as_json: Annotated[bool, typer.Option("--json", help="Print the API's JSON.")] = False,
+    author: Authors = None,
+    tone: Tones = None,
+    topic: Topic = "",
 ) -> None:
     """Search, and show each story once."""
     from rich.console import Console
 
     from search.paging.counting import count
+    from search.paging.heat import MAX_HOT_RESULTS
     from search.paging.highlight import Highlighter
     from search.paging.results import on_latest, search_page
     from tingchao.server import open_service
     from tingchao.settings import Settings
     from tingchao.terminal import hit_lines
 
-    wanted, highlighter = _search_from(context.params), Highlighter(query)
+    wanted, highlighter = search_from(context.params), Highlighter(query)
     service = open_service(Settings())
     page = search_page(service, wanted, size, cursor)
     if as_json:
@@ -69,6 +84,8 @@ def search(
     total = on_latest(service, wanted, count)
     qualifier = "" if total.exact else "at least " if wanted.dedup == "simhash" else "about "
     print(f"{total.articles:,} articles, {qualifier}{total.results:,} results.")
+    if page.past_heat_limit:
+        print(f"Only the first {MAX_HOT_RESULTS:,} are ranked by heat. Narrow the search.")
     if page.has_next:
         print(f"Next page: --cursor={page.next_cursor}")
 
@@ -88,21 +105,28 @@ def export(
     dedup: Dedup = None,
     max_distance: MaxDistance = None,
     similarity: Similarity = None,
-    headers: Annotated[
-        Literal["en", "zh"], typer.Option(help="The language of a table's first row.")
-    ] = "en",
+    headers: Headers = "en",
+    author: Authors = None,
+    tone: Tones = None,
+    topic: Topic = "",
 ) -> None:
     """Write every result of a search to a file, with its copies and first publisher."""
-    from corpus.errors import InputError
-    from search.export.results import MEDIA_TYPES, export
+    from search.export.results import export
     from tingchao.server import open_service
     from tingchao.settings import Settings
+
+    wanted = search_from(context.params)
+    write_export(output, lambda kind: export(open_service(Settings()), wanted, kind, headers))
+
+
+def write_export(output: Path, pieces_in: Callable[["Format"], Iterable[bytes]]) -> None:
+    from corpus.errors import InputError
+    from search.export.results import MEDIA_TYPES
 
     formats = {f".{name}": name for name in MEDIA_TYPES}
     if output.suffix.lower() not in formats:
         raise InputError(f"The output's name must end in one of {', '.join(formats)}.")
-    wanted = _search_from(context.params)
-    pieces = export(open_service(Settings()), wanted, formats[output.suffix.lower()], headers)
+    pieces = pieces_in(formats[output.suffix.lower()])
     # A failed export must neither pass for a whole one nor destroy an earlier one.
     unfinished = output.with_name(f"{output.name}.part")
     try:
@@ -114,7 +138,7 @@ def export(
     print(f"Wrote {output}.", file=sys.stderr)
 
 
-def _search_from(options: dict[str, Any]) -> "Search":
+def search_from(options: dict[str, Any]) -> "Search":
     from corpus.errors import InputError
     from search.query.criteria import Search, distance_for
 

@@ -1,12 +1,17 @@
 """Routes for monitors."""
 
-from fastapi import APIRouter
+from typing import Annotated
+
+from fastapi import APIRouter, Query
 from pydantic import BaseModel
 
 from search.access.callers import LOCAL
+from search.analysis.topics import MAX_TOPICS, Order, Topics, topics
 from search.monitors import saved
 from search.monitors.plans import Plan
 from search.monitors.saved import Monitor, MonitorStatus
+from search.paging.results import on_latest
+from search.query.criteria import Name
 from search.web.dependencies import CurrentCaller, CurrentService
 
 router = APIRouter(prefix="/api/monitors", tags=["monitors"])
@@ -34,6 +39,20 @@ def get_monitor(
 ) -> MonitorStatus:
     """To list the new stories, search with this `query`, and with `seen` as `new_after`."""
     return saved.status_of(service, saved.find_monitor(service, monitor_id, caller))
+
+
+@router.get("/{monitor_id}/topics")
+def monitor_topics(
+    service: CurrentService,
+    monitor_id: str,
+    since: Name = "",
+    until: Name = "",
+    size: Annotated[int, Query(ge=1, le=MAX_TOPICS)] = 30,
+    order: Order = "size",
+) -> Topics:
+    """The monitor's matches by topic, as `/api/search/topics` gives them."""
+    search = saved.find_monitor(service, monitor_id).plan.search_between(since, until)
+    return on_latest(service, search, lambda ranking: topics(ranking, size, order))
 
 
 @router.put("/{monitor_id}")

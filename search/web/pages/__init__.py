@@ -14,6 +14,7 @@ from search.web.pages import (
     signin,
     status,
     story,
+    today,
     tones,
     users,
 )
@@ -24,6 +25,7 @@ __all__ = ["add_pages", "error_page"]
 
 _PAGES = (
     monitors,
+    today,
     results,
     story,
     article,

@@ -1,10 +1,12 @@
 """The geometry of the charts, which templates draw as SVG."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from search.analysis.timeline import Interval, Period
+from corpus.tone import Tone
+from search.analysis.span import TICK
+from search.analysis.timeline import Interval, Period, Timeline, end_of
 
 _LABELS: dict[Interval, str] = {
     "hour": "%m-%d %H:00",
@@ -25,6 +27,25 @@ class Column:
     width: float
     articles: float
     stories: float
+
+
+@dataclass(frozen=True)
+class Layer:
+    """One tone's stretch of a bar, in percent of the chart."""
+
+    tone: Tone
+    start: float
+    length: float
+
+
+def layers(tones: Mapping[Tone, int], length: float = 100) -> list[Layer]:
+    total, start, stacked = sum(tones.values()), 0.0, []
+    for tone, articles in tones.items():
+        if articles:
+            share = length * articles / total
+            stacked.append(Layer(tone, round(start, 2), round(share, 2)))
+            start += share
+    return stacked
 
 
 def columns(periods: Sequence[Period]) -> list[Column]:
@@ -51,3 +72,14 @@ def percent(part: int, whole: int) -> float:
 
 def label(start: datetime, interval: Interval) -> str:
     return start.strftime(_LABELS[interval])
+
+
+def before(timeline: Timeline) -> str:
+    """The `until` that finds the strays before the chart."""
+    return (timeline.periods[0].start - TICK).isoformat(timespec="milliseconds")
+
+
+def after(timeline: Timeline) -> str:
+    """The `since` that finds the strays after the chart."""
+    last = end_of(timeline.periods[-1].start, timeline.interval)
+    return (last + TICK).isoformat(timespec="minutes")

@@ -20,7 +20,7 @@ from search.web.problems import problem_of
 router = APIRouter()
 
 _LISTS = ("subjects", "regions", "events", "excluded")
-_SCOPES = ("source", "category")
+_SCOPES = ("source", "author", "category")
 _BETWEEN_WORDS = re.compile(r"[,，、;；|｜\t\r\n]")
 # Chinese words are often typed with spaces between them, while "Blue Harbour" is one name.
 _SPACE_BETWEEN_CHINESE = re.compile(r"(?<=[^ -~])\s+(?=[^ -~])")
@@ -37,12 +37,14 @@ class Draft(BaseModel):
     excluded: str = ""
     source: str = ""
     category: str = ""
+    author: str = ""
+    tone: list[str] = []
 
     @classmethod
     def of(cls, plan: Plan) -> "Draft":
         lists = {name: "、".join(getattr(plan, name)) for name in _LISTS}
         scopes = {name: "\n".join(getattr(plan, name)) for name in _SCOPES}
-        return cls(name=plan.name, q=plan.q, **lists, **scopes)
+        return cls(name=plan.name, q=plan.q, tone=list(plan.tone), **lists, **scopes)
 
     def plan(self) -> Plan:
         lists = {
@@ -54,7 +56,7 @@ class Draft(BaseModel):
             name: [*dict.fromkeys(filter(None, map(str.strip, each)))]
             for name, each in lists.items()
         }
-        return Plan.model_validate({"name": self.name, "q": self.q, **words})
+        return Plan.model_validate({"name": self.name, "q": self.q, "tone": self.tone, **words})
 
 
 @router.get("/")
@@ -79,7 +81,7 @@ def status(request: Request, service: CurrentService, monitor_id: str) -> Respon
 @router.get("/monitors/new")
 def new_form(request: Request, search: Annotated[Search, Query()]) -> Response:
     scopes = {name: "\n".join(getattr(search, name)) for name in _SCOPES}
-    return _form(request, Draft(name=search.q[:30], q=search.q, **scopes))
+    return _form(request, Draft(name=search.q[:30], q=search.q, tone=list(search.tone), **scopes))
 
 
 @router.post("/monitors/new")
@@ -96,7 +98,7 @@ def look(service: CurrentService, monitor_id: str, caller: CurrentCaller = LOCAL
     """Its new stories or, where there is none, all of its matches."""
     found = saved.status_of(service, saved.find_monitor(service, monitor_id, caller))
     search = found.plan.search(found.seen if found.new_stories else 0)
-    shown = search.model_dump(include={"new_after", "sort", *_SCOPES})
+    shown = search.model_dump(include={"new_after", "sort", "tone", *_SCOPES})
     return redirect(address("/search", monitor=found.id, **shown))
 
 

@@ -1,12 +1,17 @@
 """The search page, and the parts of it that arrive after the results."""
 
+from functools import partial
+
 from fastapi import APIRouter, Request, Response
 
 from corpus.errors import InputError
 from engine.errors import EngineError
+from engine.upgrade import UpgradePending
 from search.analysis.overview import overview
+from search.analysis.topics import topics
 from search.paging.counting import count
 from search.paging.folded import folded_into
+from search.paging.heat import MAX_HOT_RESULTS
 from search.paging.results import on_latest, search_page
 from search.web.pages.addresses import ArticleId
 from search.web.pages.errors import kind_of
@@ -19,22 +24,16 @@ router = APIRouter()
 
 @router.get("/search")
 def results(request: Request, view: CurrentView) -> Response:
-    service, asked = view.service, view.asked
     try:
-        look = _look_to_note(view)
-        page = search_page(service, view.search, asked.size, asked.cursor, resume=True)
-        index_is_empty = not (
-            page.hits or service.store.engine.count(service.store.index("articles"))
-        )
+        if view.asked.by == "story":
+            return _stories_page(request, view)
+        return _topics_page(request, view)
     except (InputError, EngineError) as error:
         problem = problem_of(error)
-        kind = kind_of(problem, asked.q)
+        kind = "upgrade" if isinstance(error, UpgradePending) else kind_of(problem, view.asked.q)
         return render(
             request, "search_failed.html", problem.status, view=view, problem=problem, kind=kind
         )
-    return render(
-        request, "results.html", view=view, page=page, look=look, index_is_empty=index_is_empty
-    )
 
 
 @router.get("/parts/total")
@@ -53,6 +52,34 @@ def summary(request: Request, view: CurrentView) -> Response:
 def folded(request: Request, view: CurrentView, shown: ArticleId) -> Response:
     copies = folded_into(view.service, view.search, shown)
     return render(request, "parts/folded.html", copies=copies, shown=shown)
+
+
+def _stories_page(request: Request, view: View) -> Response:
+    look, asked = _look_to_note(view), view.asked
+    page = search_page(view.service, view.search, asked.size, asked.cursor, resume=True)
+    return render(
+        request,
+        "results.html",
+        view=view,
+        page=page,
+        look=look,
+        opened=on_latest(view.service, view.search, topics).topics if asked.topic else [],
+        heat_limit=MAX_HOT_RESULTS,
+        **_emptiness(view, bool(page.hits)),
+    )
+
+
+def _topics_page(request: Request, view: View) -> Response:
+    listing = partial(topics, size=view.asked.topics, order=view.topic_order)
+    found = on_latest(view.service, view.search, listing)
+    emptiness = _emptiness(view, bool(found.topics))
+    return render(request, "topics.html", view=view, found=found, look=None, opened=[], **emptiness)
+
+
+def _emptiness(view: View, has_matches: bool) -> dict[str, bool]:
+    store = view.service.store
+    has_articles = has_matches or store.engine.count(store.index("articles"))
+    return {"has_matches": has_matches, "index_is_empty": not has_articles}
 
 
 def _look_to_note(view: View) -> int | None:

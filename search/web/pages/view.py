@@ -2,25 +2,31 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import Depends, Query
 from pydantic import Field
 
 from search.access.callers import LOCAL, Caller
+from search.analysis.topics import Order
 from search.monitors.saved import Monitor, find_monitor
 from search.paging.results import MAX_PAGE_SIZE
-from search.query.criteria import Search
+from search.query.criteria import SCOPES, Search
 from search.query.syntax import AnyOf, parse, quoted
 from search.service import Service
 from search.web.dependencies import CurrentCaller, CurrentService
 from search.web.pages.addresses import address
+
+_FILTERS = (*SCOPES, "since", "until", "story_id", "topic")
+_TOPICS_LISTED = (30, 100, 300)
 
 
 class Asked(Search):
     monitor: str = Field(default="", pattern="^[0-9a-f]{0,32}$")
     size: int = Field(default=20, ge=1, le=MAX_PAGE_SIZE)
     cursor: str = ""
+    by: Literal["story", "topic", "time"] = "story"
+    topics: int = Field(default=_TOPICS_LISTED[0], ge=1, le=_TOPICS_LISTED[-1])
 
 
 @dataclass(frozen=True)
@@ -64,13 +70,35 @@ class View:
         return address("/parts/folded", id=article_id, **self.state())
 
     def export_link(self, file_format: str, dedup: str, language: str) -> str:
-        state = self.state(q=self.search.q, dedup=dedup, monitor="", size=Asked().size)
-        return address("/api/search/export", **state, format=file_format, headers=language)
+        criteria = self._criteria(dedup=dedup)
+        return address("/api/search/export", **criteria, format=file_format, headers=language)
+
+    def topics_export_link(self, file_format: str, language: str) -> str:
+        listed = self._criteria() | {"size": self.asked.topics, "order": self.topic_order}
+        return address("/api/search/topics/export", **listed, format=file_format, headers=language)
+
+    def _criteria(self, **changes: object) -> dict[str, object]:
+        """The search as the API takes it."""
+        state = self.state(q=self.search.q, **changes)
+        return {name: value for name, value in state.items() if name in Search.model_fields}
+
+    def topic_link(self, topic_id: str) -> str:
+        return self.link(topic=topic_id, by="story", topics=Asked().topics)
+
+    def unfiltered_link(self) -> str:
+        return self.link(**Asked().model_dump(include=set(_FILTERS)))
+
+    @property
+    def topic_order(self) -> Order:
+        return "time" if self.asked.by == "time" else "size"
+
+    @property
+    def more_topics(self) -> int | None:
+        return next((more for more in _TOPICS_LISTED if more > self.asked.topics), None)
 
     @property
     def is_filtered(self) -> bool:
-        asked = self.asked
-        return bool(asked.source or asked.category or asked.since or asked.until or asked.story_id)
+        return any(getattr(self.asked, name) for name in _FILTERS)
 
 
 def _all_of(*queries: str) -> str:

@@ -1,0 +1,72 @@
+"""The command that lists the topics of a search."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from tingchao.commands import search
+
+app = typer.Typer()
+
+
+@app.command()
+def topics(
+    context: typer.Context,
+    query: search.Query = "",
+    source: search.Sources = None,
+    author: search.Authors = None,
+    category: search.Categories = None,
+    tone: search.Tones = None,
+    since: search.Since = "",
+    until: search.Until = "",
+    monitor: Annotated[str, typer.Option(help="A monitor's id, in place of a query.")] = "",
+    size: Annotated[int, typer.Option(min=1, max=5_000, help="Topics to list.")] = 30,
+    order: Annotated[
+        Literal["size", "time", "growth"],
+        typer.Option(help="`time` lists the largest topics as a timeline."),
+    ] = "size",
+    as_json: Annotated[bool, typer.Option("--json", help="Print the API's JSON.")] = False,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", dir_okay=False, help="Write an .xlsx, .csv or .jsonl file."),
+    ] = None,
+    headers: search.Headers = "en",
+) -> None:
+    """Gather the stories of a search by the happening that they report."""
+    from rich.console import Console
+
+    from corpus.errors import InputError
+    from search.analysis.topics import Topics, topics
+    from search.export.topics import export_topics
+    from search.monitors.saved import find_monitor
+    from search.paging.results import on_latest
+    from tingchao.server import open_service
+    from tingchao.settings import Settings
+    from tingchao.terminal import topic_lines
+
+    wanted = search.search_from(context.params)
+    if monitor and (query or wanted.scope()):
+        raise InputError("--monitor brings its own query and filters. Add only --since or --until.")
+
+    def find() -> Topics:
+        service = open_service(Settings())
+        among = wanted
+        if monitor:
+            among = find_monitor(service, monitor).plan.search_between(since, until)
+        return on_latest(service, among, lambda ranking: topics(ranking, size, order))
+
+    if output:
+        search.write_export(output, lambda kind: export_topics(find(), kind, headers))
+        return
+    found = find()
+    if as_json:
+        print(found.model_dump_json())
+        return
+    console = Console(soft_wrap=True)
+    for topic in found.topics:
+        console.print(topic_lines(topic), end="\n\n")
+    stories = f"{found.stories:,} stories"
+    if found.covered < found.stories:
+        stories = f"the {found.covered:,} most copied of {stories}"
+    print(f"{len(found.topics):,} of {found.found:,} topics, among {stories}.")
