@@ -117,7 +117,8 @@ def timeline(ranking: Ranking, dedup: Dedup = "story") -> Timeline:
 
 
 def end_of(start: datetime, interval: Interval) -> datetime:
-    return start + _LENGTH[interval] - TICK
+    following: datetime = start + _LENGTH[interval]
+    return following - TICK
 
 
 def _whole_periods(
