@@ -12,12 +12,14 @@ import xxhash
 from numpy.typing import NDArray
 
 from corpus.article import key_of
+from corpus.wording import Wording
 
 SEGMENTS = 4
 SEGMENT_BITS = 16
 MAX_WORD_WEIGHT = 255
 BANDS = 48
 ROWS = 3
+TELLING_TITLE_LETTERS = 6
 
 _ODD_FACTORS = np.array(
     [xxhash.xxh3_64_intdigest(bytes([seed])) | 1 for seed in range(BANDS * ROWS)], np.uint64
@@ -30,6 +32,7 @@ _SENTENCE_LETTERS = 20
 _CLAUSE_LETTERS = 8
 _SENTENCES = 4
 _CLAUSES = 8
+_KEYED_COMMENTS = 4
 
 
 def simhash_of(word_counts: Counter[str]) -> int:
@@ -49,6 +52,19 @@ def segment_terms(simhash: int) -> list[int]:
     ]
 
 
+def terms_of(wording: Wording, shingles: NDArray[np.uint32]) -> list[int]:
+    """Everything that an article is filed under, of which a likely copy shares something."""
+    terms = [*band_terms(shingles), *_opening_terms(wording.body)]
+    if len(wording.title) >= TELLING_TITLE_LETTERS:
+        terms.append(key_of("".join(wording.title_clauses)))
+    if wording.is_post:
+        terms += _clause_terms(wording.clauses)
+    # These find verbatim copies even when a footer or a flood has crowded all the other terms.
+    whole = wording.title + wording.text
+    terms += [key_of(whole + comment) for comment in ("", *wording.comments[-_KEYED_COMMENTS:])]
+    return [*dict.fromkeys(terms)]
+
+
 def band_terms(shingles: NDArray[np.uint32]) -> list[int]:
     """MinHash bands: texts whose shingles have a Jaccard index of 0.4 share one 95 times in 100.
 
@@ -60,7 +76,7 @@ def band_terms(shingles: NDArray[np.uint32]) -> list[int]:
     return terms
 
 
-def opening_terms(folded: str) -> list[int]:
+def _opening_terms(folded: str) -> list[int]:
     """The ends of the first sentences, which find a cut-off copy that bands would miss.
 
     Their beginnings are where reprints put another dateline.
@@ -71,12 +87,14 @@ def opening_terms(folded: str) -> list[int]:
     return [*map(key_of, islice(telling, _SENTENCES))]
 
 
-def clause_terms(clauses: list[str]) -> list[int]:
-    """The ends of a post and of its longest clauses, of which trimming or editing leaves some."""
-    passages = ["".join(clauses), *sorted(clauses, key=len)[-_CLAUSES:]]
-    return [
-        key_of(end)
+def _clause_terms(clauses: tuple[str, ...]) -> list[int]:
+    """A post, its ends and those of its longest clauses: trimming or editing leaves some."""
+    whole = "".join(clauses)
+    passages = [whole, *sorted(clauses, key=len)[-_CLAUSES:]]
+    ends = [
+        end
         for passage in passages
         if len(passage) >= _CLAUSE_LETTERS
         for end in (passage[:_CLAUSE_LETTERS], passage[-_CLAUSE_LETTERS:])
     ]
+    return [*map(key_of, dict.fromkeys((whole, *ends)))]

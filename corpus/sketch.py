@@ -10,25 +10,14 @@ from numpy.typing import NDArray
 
 from corpus.article import Article, key_of
 from corpus.dates import latest_possible
-from corpus.decoration import bare_title, parts_of, without_appendages, without_place
-from corpus.fingerprints import band_terms, clause_terms, opening_terms
-from corpus.folding import fold
-from corpus.spelling import clauses_of
-from corpus.wording import letters_of, shingles_of
+from corpus.fingerprints import terms_of
+from corpus.wording import shingles_of, wording_of
 
 MIN_LETTERS = 5
-MIN_BODY_LETTERS = 10
 SENTENCE_LETTERS = 30
-SHORT_LETTERS = 50
-MAX_POST_LETTERS = 300
-TELLING_TITLE_LETTERS = 6
 
 _FIGURE = re.compile(r"\d+")
-_RULED = re.compile(r"[\W_]{8,}")
 _OPENING_LETTERS = 25
-_MAX_TITLE_LETTERS = 120
-_MAX_REMARKS = 20
-_KEYED_COMMENTS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +34,7 @@ class Sketch:
     """Terms that likely copies share. A nearly empty article has none, and so has no copies."""
     post: str = ""
     """The text with its punctuation, if it is as short as a post or a headline."""
+    clauses: tuple[str, ...] = ()
     title_clauses: tuple[str, ...] = ()
     comments: tuple[str, ...] = ()
     """The letters of a repost chain's short comments, which are no part of the text."""
@@ -70,12 +60,7 @@ class Sketch:
         """The title in the usual spelling."""
         return "".join(self.title_clauses)
 
-    @cached_property
-    def clauses(self) -> list[str]:
-        """A post's clauses, each once: the card of a link repeats them."""
-        return [*dict.fromkeys(clauses_of(bare_title(self.post)))]
-
-    @cached_property
+    @property
     def spelt_post(self) -> str:
         return "".join(self.clauses)
 
@@ -117,43 +102,21 @@ class Sketch:
 
 
 def sketch_of(article: Article) -> Sketch:
-    heading = parts_of(bare_title(fold(without_appendages(article.title))))
-    content = without_appendages(article.content)
-    parts = parts_of(fold(content if article.title else without_place(content)))
-    title, body = letters_of(heading.wording), parts.wording
-    text = letters_of(body)
-    if len(text) < MIN_BODY_LETTERS and not text.startswith(title):
-        body, text = f"{heading.wording} {body}", title + text
-    # Exports that need a title give a post its own opening.
-    untitled = text.startswith(title)
-    is_post = len(text) <= (MAX_POST_LETTERS if untitled else SHORT_LETTERS)
-    if is_post:
-        body = _RULED.sub(" ", body)
-    title_clauses = clauses_of(heading.wording[: 2 * _MAX_TITLE_LETTERS])
-    comments = [*map(letters_of, (heading.comments + parts.comments)[-_MAX_REMARKS:])]
-    shingles = shingles_of(body)
-
-    bands = [*band_terms(shingles), *opening_terms(body)]
-    if len(title) >= TELLING_TITLE_LETTERS:
-        bands.append(key_of("".join(title_clauses)))
-    if is_post:
-        clauses = clauses_of(bare_title(body))
-        bands += [*clause_terms(clauses), key_of("".join(clauses))]
-    # These find verbatim copies even when a footer or a flood has crowded all the other terms.
-    bands += [key_of(title + text + comment) for comment in ("", *comments[-_KEYED_COMMENTS:])]
-    moment = article.published_at
+    wording, moment = wording_of(article), article.published_at
+    shingles = shingles_of(wording.body)
     return Sketch(
         article.id,
         (article.source or "") + (article.author or ""),
         latest_possible(moment, article.date_only).timestamp() if moment else None,
-        title[:_MAX_TITLE_LETTERS],
-        text,
+        wording.title,
+        wording.text,
         shingles,
-        [*dict.fromkeys(bands)] if len(text) >= MIN_LETTERS else [],
-        body if is_post else "",
-        tuple(title_clauses),
-        tuple(comments),
-        tuple((heading.hashtags + parts.hashtags)[:_MAX_REMARKS]),
+        terms_of(wording, shingles) if len(wording.text) >= MIN_LETTERS else [],
+        wording.body if wording.is_post else "",
+        wording.clauses,
+        wording.title_clauses,
+        wording.comments,
+        wording.hashtags,
     )
 
 

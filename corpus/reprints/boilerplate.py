@@ -1,6 +1,7 @@
 """Articles whose common text is a footer or a disclaimer, and not their news."""
 
-from corpus.sketch import TELLING_TITLE_LETTERS, Sketch, runs_of
+from corpus.fingerprints import TELLING_TITLE_LETTERS
+from corpus.sketch import Sketch, runs_of
 
 
 def share_only_boilerplate(one: Sketch, other: Sketch) -> bool:

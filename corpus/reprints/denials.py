@@ -24,13 +24,15 @@ _DENIAL = re.compile(
     re.VERBOSE,
 )
 # What disputes a post when it is said beside it, but is common enough within news.
+# It is looked for with particles and without.
 _DISPUTE = re.compile(
     r"""
       (?:[别勿]|不[要可能])[再乱轻相]?[信传](?!播) | 不信(?!谣) | 骗人 | 忽悠 | [胡瞎乱][说扯编]
-    | 扯淡 | 编造 | 捏造 | 杜撰 | 伪造 | 摆拍 | [太好很真]假 | ^[假错]$ | 虚假 | p的图?$ | \bfake\b
-    | 有误 | [搞弄写说]错 | (?<![不没])错[了的] | 不对(?![外称]) | 不准确 | 纠正 | 存疑 | 质疑
+    | 扯淡 | 编造 | 捏造 | 杜撰 | 伪造 | 摆拍 | [太好很真]假 | ^[假错]$ | 虚假 | \bfake\b
+    | 有误 | [搞弄写说]错 | (?<![不没])错(?:[了的]|$) | 不对(?![外称]) | 不准确 | 纠正 | 存疑 | 质疑
     | 反转 | 旧[闻图] | 不是.{1,12}是 | 并[非不没未] | 根本就?[不没] | 压根 | [没哪]有的事
-    | 断章取义 | 未经证实
+    | 断章取义 | 未经证实 | 证伪 | 不存在 | 不符 | 没这事 | 这不是 | 辟.谣 | (?<!不)传谣
+    | (?:去年|前年|年前|以前)的?(?:事|图|视频|新闻|消息) | 是p(?![a-z])
     """,
     re.VERBOSE,
 )
@@ -59,7 +61,8 @@ def disputes(remark: str, quoted: Sketch) -> bool:
 
 
 def _objections(one: Sketch, other: Sketch) -> set[str]:
-    return {comment for comment in one.comments if disputes(comment, other)}
+    tags = {tag for tag in one.hashtags if tag not in other.hashtags and _DISPUTE.search(tag)}
+    return tags | {comment for comment in one.comments if disputes(comment, other)}
 
 
 def _denials(one: Sketch) -> set[str]:

@@ -4,19 +4,13 @@ Overlap alone cannot tell: yesterday's bulletin shares more text with today's th
 reprint does with its original.
 """
 
+from corpus.fingerprints import TELLING_TITLE_LETTERS
 from corpus.reprints.boilerplate import share_only_boilerplate, titles_disagree
 from corpus.reprints.forms import fill_in_one_form
 from corpus.reprints.updates import is_update
 from corpus.reprints.weighing import changed_figures, other_subject, unreported_share
-from corpus.sketch import (
-    SHORT_LETTERS,
-    TELLING_TITLE_LETTERS,
-    Sketch,
-    containment,
-    days_apart,
-    overlap,
-    runs_of,
-)
+from corpus.sketch import Sketch, containment, days_apart, overlap, runs_of
+from corpus.wording import SHORT_LETTERS
 
 MIN_OVERLAP = 0.3
 NEAR_VERBATIM_OVERLAP = 0.6

@@ -9,7 +9,8 @@ from corpus.reprints.news import CUT_OFF_SHARE
 from corpus.reprints.sign_offs import is_sign_off
 from corpus.reprints.updates import is_update
 from corpus.reprints.weighing import changed_figures
-from corpus.sketch import SENTENCE_LETTERS, SHORT_LETTERS, Sketch, days_apart, runs_of
+from corpus.sketch import SENTENCE_LETTERS, Sketch, days_apart, runs_of
+from corpus.wording import SHORT_LETTERS
 
 MIN_SHARED = 0.6
 MAX_OWN_RUNS = 80
@@ -44,6 +45,8 @@ def _share_most(earlier: Sketch, later: Sketch) -> bool:
     if len(shorter) < PHRASE_LETTERS:
         # A bare phrase can be a column's name, used again for other news.
         return shorter == longer and days_apart(earlier, later) < 1
+    if shorter == longer:
+        return True
     few, many = runs_of(shorter, 3), runs_of(longer, 3)
     if len(few & many) < MIN_SHARED * len(few):
         return False

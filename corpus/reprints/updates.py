@@ -27,28 +27,29 @@ _OUTCOMES = [
 _VERDICT = _OUTCOMES[0]
 _HARMS = ("死亡|遇难|身亡|丧生|死", "受伤|[轻重]?伤", "失联|失踪")
 _COUNT = r"(\d{1,6}|[一二两三四五六七八九十][一二两三四五六七八九十百千]{0,5})[余多]?"
-_TOLLS = [
-    re.compile(
+_TOLLS = {
+    re.compile(harm): re.compile(
         rf"{_COUNT}(?:[人名][^\d死伤人]{{0,4}}?)?(?:{harm})|(?:{harm})人数\D{{0,4}}?{_COUNT}[人名]"
     )
     for harm in _HARMS
-]
+}
 
 
 def is_update(earlier: Sketch, later: Sketch) -> bool:
     """Where the times do not say which came first, either may be the update."""
-    return _adds_news(earlier, later) or (
-        not days_apart(earlier, later) and _adds_news(later, earlier)
-    )
+    if _all_of(earlier) == _all_of(later):
+        return False
+    at_once = not days_apart(earlier, later)
+    return _adds_news(earlier, later) or (at_once and _adds_news(later, earlier))
 
 
 def _adds_news(earlier: Sketch, later: Sketch) -> bool:
+    if _raises_a_toll(earlier, later):
+        return True
     if later.post:
-        return _raises_a_toll(earlier, later) or any(
-            outcome.search(_all_of(later)) and not outcome.search(_all_of(earlier))
-            for outcome in _OUTCOMES
-        )
-    return _raises_a_toll(earlier, later) or any(
+        before, now = _all_of(earlier), _all_of(later)
+        return any(outcome.search(now) and not outcome.search(before) for outcome in _OUTCOMES)
+    return any(
         _is_announced(outcome, earlier, later) and _in_a_new_passage(outcome, earlier, later)
         for outcome in _OUTCOMES
     )
@@ -72,21 +73,18 @@ def _in_a_new_passage(outcome: re.Pattern[str], earlier: Sketch, later: Sketch) 
 
 
 def _raises_a_toll(earlier: Sketch, later: Sketch) -> bool:
-    before, now = _tolls(earlier), _tolls(later)
+    before = _tolls(earlier)
     return any(before) and any(
-        old < new and (old or later.post) for old, new in zip(before, now, strict=True)
+        old < new and (old or later.post) for old, new in zip(before, _tolls(later), strict=True)
     )
 
 
 def _tolls(sketch: Sketch) -> list[int]:
     """The highest counts of the dead, the hurt and the missing."""
     text = _all_of(sketch)
-    return [
-        max((int(in_digits("".join(count))) for count in toll.findall(text)), default=0)
-        if re.search(harm, text)
-        else 0
-        for harm, toll in zip(_HARMS, _TOLLS, strict=True)
-    ]
+    # The word alone is found far faster than its count.
+    found = (toll.findall(text) if harm.search(text) else [] for harm, toll in _TOLLS.items())
+    return [max((int(in_digits("".join(count))) for count in each), default=0) for each in found]
 
 
 def _all_of(sketch: Sketch) -> str:

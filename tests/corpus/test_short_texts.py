@@ -24,7 +24,8 @@ APPENDAGES = [
 ]  # fmt: skip
 OBJECTIONS = [
     "假的", "已辟谣", "不实", "这是谣言，别传了", "燃气公司说没有这回事", "不是城南，是城北",
-    "时间写错了", "没有停止供气啊", "去年的旧闻", "假消息！",
+    "时间写错了", "没有停止供气啊", "去年的旧闻", "假消息！", "停止传谣", "已被证伪",
+    "这是前年的事", "与实际情况不符",
 ]  # fmt: skip
 
 
@@ -197,6 +198,11 @@ def test_a_repost_that_objects_is_a_story_of_its_own(form, rumour):
 )
 def test_a_repost_that_only_remarks_joins_the_original(comment):
     assert count_stories(post(POST), post(f"{comment}//@云溪小喇叭:{POST}")) == 1
+
+
+@pytest.mark.parametrize("mark", ["[假的]", "[不实消息]", "#别信#", "#已辟谣#"])
+def test_a_denial_is_no_emoticon_or_channel(mark):
+    assert stories_either_way(post(POST), post(mark + POST)) == {2}
 
 
 def test_a_repost_that_says_what_happened_since_is_a_story_of_its_own():
