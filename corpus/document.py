@@ -15,8 +15,9 @@ from corpus.engagement import COUNTS, engagement_of
 from corpus.fingerprints import segment_terms, simhash_of
 from corpus.folding import fold
 from corpus.keywords import keywords_of
-from corpus.matching import FIELD_BREAK, fenced
-from corpus.points import code_points, distinct, text_of
+from corpus.matching import FIELD_BREAK
+from corpus.reposts import reposted_text
+from corpus.searchable import labels_of, text_fields
 from corpus.tone import Tone, ToneBy
 from corpus.tone.labels import supplied_tone
 from corpus.tone.model import ToneModel, shipped_model
@@ -87,16 +88,14 @@ def document_of(article: Article, segmenter: Segmenter) -> dict[str, Any]:
     title_words, body_words = segmenter.words(title), segmenter.words(body)
     word_counts = Counter(title_words + body_words)
     simhash = simhash_of(_telling(word_counts) or word_counts or Counter((title + body).split()))
-    fenced_title, fenced_body = fenced(title), fenced(body)
-    fenced_text = fenced_title + FIELD_BREAK + fenced_body
+    if reposted := fold(reposted_text(article.extra)):
+        body_words += segmenter.words(reposted)
     return article.in_zone(UTC).model_dump(mode="json") | {
         "digest": digest_of(article),
         "key": key_of(article.id),
         **_orders_of(article),
-        "title_pairs": fenced_title,
-        "text_pairs": fenced_text,
-        "title_characters": "".join(set(fenced_title)),
-        "text_characters": text_of(distinct(code_points(fenced_text))),
+        **text_fields(title, body, reposted),
+        "labels": labels_of(article),
         "title_words": " ".join(title_words),
         "text_words": " ".join(title_words + body_words),
         # A dot would be read as a path into an object.

@@ -1,7 +1,7 @@
-"""How format 1 derived an article's bands. Frozen: an index keeps them until its upgrade ends.
+"""How format 1 derived bands and searchable text. Frozen: an index keeps them until its upgrade.
 
-Today's bands would not find the articles that such an index holds, so whatever is written to it
-meanwhile is filed under these. This file therefore repeats code rather than sharing it.
+Today's would not find the articles that such an index holds, so whatever is written to it or asked
+of it meanwhile uses these. This file therefore repeats code rather than sharing it.
 """
 
 import re
@@ -16,11 +16,27 @@ from corpus.folding import fold
 from corpus.points import code_points, distinct, text_of
 from corpus.sketch import Sketch, sketch_of
 
+LATIN_WORD = re.compile("([a-z0-9ß-öø-ɏ]+)")
 _REPOST = re.compile(r"//\s?@[^\s:/]{1,30}\s?:?")
 _DECORATION = re.compile(r"https?://[!-~]+|@[\w-]{1,30}|#[^#\n]{1,40}#|#\w{1,20}|\[\w{1,6}\]")
 _CHARACTERS = np.arange(0x20001, dtype=np.uint32).view("U1")
 _IS_LETTER, _IS_ALPHABETIC = np.strings.isalnum(_CHARACTERS), np.strings.islower(_CHARACTERS)
 _FACTORS = np.array([xxhash.xxh3_64_intdigest(bytes([n])) | 1 for n in range(144)], np.uint64)
+
+
+def format1_fenced(folded: str) -> str:
+    return "\x01".join(LATIN_WORD.split(" ".join(folded.split())))
+
+
+def format1_text_fields(article: Article) -> dict[str, str]:
+    title = format1_fenced(fold(article.title))
+    text = f"{title}\x02{format1_fenced(fold(article.content))}"
+    return {
+        "title_pairs": title,
+        "text_pairs": text,
+        "title_characters": "".join(set(title)),
+        "text_characters": "".join(set(text)),
+    }
 
 
 def format1_sketch_of(article: Article) -> Sketch:

@@ -1,26 +1,101 @@
 """What it means for a keyword to occur in folded text.
 
-A keyword occurs wherever its characters do, except that Latin letters and digits match as whole
-words: `qh2207` is in `qh2207_b`, but `ai` is not in `said`. The engine gets that by a substring
-search over text in which every Latin word is fenced; highlighting gets it by a pattern.
+Both are brought into one form, in which the keyword occurs exactly where it is a substring. The
+engine searches that form, and `Offsets` leads from it back to the original.
+
+A run of Latin letters and a run of digits are each fenced, so that they match only whole: `qh2207`
+is in `qh2207_b` and `iphone` in `iphone15`, but `ai` is not in `said`.
 """
 
 import re
+from collections.abc import Iterator
+from functools import cached_property
 
-_LATIN = "a-z0-9ß-öø-ɏ"
-_LATIN_WORD = re.compile(f"([{_LATIN}]+)")
-# Folding turns control characters into spaces, so no text or keyword can hold these two.
-_FENCE = "\x01"
+import numpy as np
+
+from corpus.points import code_points
+from corpus.regional import respelled
+
+# Folding turns control characters into spaces, so no text or keyword can hold these.
+FENCE = "\x01"
 FIELD_BREAK = "\x02"
+# Two characters, so that it is a term of the index.
+TITLE_END = "\x03\x03"
+
+_LETTER = "[a-zß-öø-ɏ]"
+_CHINESE = "[〇\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af]"
+_INVISIBLE = "\u00ad\u034f\u061c\u180e\ufeff" + "".join(
+    chr(point)
+    for first, last in ((0x200B, 0x200F), (0x202A, 0x202E), (0x2060, 0x2069), (0xFE00, 0xFE0F))
+    for point in range(first, last + 1)
+)
+_OTHER_DOTS = "•‧∙⋅・"
+
+_RUN = re.compile(f"({_LETTER}+|[0-9]+)")
+_UNUSUAL = re.compile(f"[{_INVISIBLE}{_OTHER_DOTS}]")
+_INVISIBLES = re.compile(f"[{_INVISIBLE}]+")
+_INVISIBLES_IN_RUN = re.compile(
+    f"(?<={_LETTER})[{_INVISIBLE}]+(?={_LETTER})|(?<=[0-9])[{_INVISIBLE}]+(?=[0-9])"
+)
+_DOT = re.compile(f"[{_OTHER_DOTS}]")
+_IDLE_SPACE = re.compile(
+    f" (?:(?<={FENCE} )(?={FENCE}|{_CHINESE})|(?<={_CHINESE} )(?={FENCE})|(?<=· )|(?=·))"
+)
+_IS_VISIBLE = np.ones(0x10000, dtype=bool)
+_IS_VISIBLE[code_points(f" \n{FENCE}{_INVISIBLE}")] = False
 
 
 def fenced(folded: str) -> str:
     """The form in which a keyword occurs in a text exactly when it is a substring of it."""
-    return _FENCE.join(_LATIN_WORD.split(" ".join(folded.split())))
+    if _UNUSUAL.search(folded):
+        folded = _DOT.sub("·", _INVISIBLES.sub("", folded))
+    spaced = FENCE.join(_RUN.split(" ".join(folded.split())))
+    return _IDLE_SPACE.sub("", spaced).replace(FENCE * 2, FENCE)
 
 
-def occurrence_pattern(keyword: str) -> str:
-    """A regular expression for the occurrences of a folded keyword in folded text."""
-    before = f"(?<![{_LATIN}])" if _LATIN_WORD.match(keyword[0]) else ""
-    after = f"(?![{_LATIN}])" if _LATIN_WORD.match(keyword[-1]) else ""
-    return before + r"\s+".join(map(re.escape, keyword.split())) + after
+def readings(folded: str) -> tuple[str, ...]:
+    """The text's form as written and, in the few texts where that differs, as it may be meant.
+
+    Only the second has regional words respelled, and lets a Latin word go on across an invisible
+    character. Keeping both lets 著 and 随着 each find 隨著.
+    """
+    written = _INVISIBLES_IN_RUN.sub(" ", folded) if _INVISIBLES.search(folded) else folded
+    # A character that stands alone has no neighbour to say what it means.
+    meant = respelled(folded) if len(folded) > 1 else folded
+    return (fenced(written),) if written == meant else (fenced(written), fenced(meant))
+
+
+def joint_readings(title: str, *bodies: str) -> list[str]:
+    """The readings of an article's folded parts, as one text."""
+    parts = [readings(part) for part in (title, *bodies)]
+    return [joined(*(forms[-nth] for forms in parts)) for nth in range(max(map(len, parts)))]
+
+
+def joined(title: str, *bodies: str) -> str:
+    # The last break gives the last character a pair that begins with it.
+    return title + TITLE_END + FIELD_BREAK.join(bodies).rstrip(FIELD_BREAK) + FIELD_BREAK
+
+
+def places(needle: str, form: str, start: int = 0, end: int | None = None) -> Iterator[int]:
+    """Where it occurs, overlaps included: neighbouring Latin words share a fence."""
+    while (start := form.find(needle, start, end)) >= 0:
+        yield start
+        start += 1
+
+
+class Offsets:
+    """From places in a form back to the text. Both hold the same visible characters, in order."""
+
+    def __init__(self, folded: str, form: str) -> None:
+        self._folded, self._form = folded, form
+
+    def span(self, start: int, end: int) -> tuple[int, int]:
+        in_text, before = self._tables
+        return int(in_text[before[start]]), int(in_text[before[end] - 1]) + 1
+
+    @cached_property
+    def _tables(self) -> tuple[np.ndarray, np.ndarray]:
+        in_text, in_form = (
+            _IS_VISIBLE.take(code_points(each), mode="clip") for each in (self._folded, self._form)
+        )
+        return np.flatnonzero(in_text), np.concatenate(([0], np.cumsum(in_form)))

@@ -48,6 +48,10 @@ class EngineRejected(EngineError):
         self.kind = kind
 
 
+class TooManyClauses(EngineRejected):
+    """A query, or what the engine expanded it to, is over the engine's limit."""
+
+
 class RequestTooLarge(EngineRejected):
     """The engine, or a proxy in front of it, limits the size of a request."""
 
@@ -61,6 +65,7 @@ class RequestTooLarge(EngineRejected):
 
 
 _DISK_FULL_SIGNS = ("flood-stage", "read-only-allow-delete", "No space left on device")
+_CLAUSE_LIMIT = re.compile(r"maxClauseCount|too.many.(nested.)?clauses")
 _SNAPSHOT_LOST_SIGNS = ("search_context_missing_exception", "No search context found")
 _LOST_SHARD_SIGNS = (
     "no_shard_available_action_exception",
@@ -102,6 +107,8 @@ def error_for(status: int, error: Any) -> EngineError:
         )
         return EngineRejected(message, status, kind)
     message = f"The engine refused a request (HTTP {status}): {reason}"
+    if _CLAUSE_LIMIT.search(whole):
+        return TooManyClauses(message, status, kind)
     if status == 403:
         message = f"{message.rstrip('.;')}. {_advice_when_forbidden(kind)}"
     return EngineRejected(message, status, kind)

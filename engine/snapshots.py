@@ -27,7 +27,7 @@ _MIN_SNAPSHOTS = 4
 # A snapshot that someone is paging through is kept this much longer than an idle one.
 _WALKER_PRIORITY = 600.0
 _ATTEMPTS = 4
-_CURRENT_FORMAT: int = current_meta("articles")["format"]
+CURRENT_FORMAT: int = current_meta("articles")["format"]
 
 Result = TypeVar("Result")
 
@@ -55,6 +55,14 @@ class Snapshot:
         return self._entry.handle
 
     @property
+    def store(self) -> Store:
+        return self._store
+
+    @property
+    def format(self) -> int:
+        return self._entry.format
+
+    @property
     def turn(self) -> int:
         return self._entry.turn
 
@@ -69,7 +77,7 @@ class Snapshot:
     @property
     def is_current(self) -> bool:
         """False on an index that awaits its upgrade, where old articles lack the newer fields."""
-        return self._entry.format >= _CURRENT_FORMAT
+        return self._entry.format >= CURRENT_FORMAT
 
     def require_current(self, feature: str) -> None:
         """Raise, with the upgrade's progress, rather than answer from part of the articles."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from corpus.document import ARTICLE_FIELDS, article_in
-from corpus.format1 import format1_sketch_of
+from corpus.format1 import format1_sketch_of, format1_text_fields
 from corpus.sketch import Sketch, sketch_of
 from corpus.words import Segmenter, segmenter_for
 from engine.connection import Json
@@ -89,6 +89,8 @@ class IndexWriter:
         tones = ToneStamps(self.store, self.index, placed, deleted)
 
         def put(article: Prepared, **kept: int) -> bytes:
+            if self.index.meta["format"] == 1:
+                article = article.amended(format1_text_fields(article.article()))
             fields = kept | placements[article.id] | {"turn": self.turn}
             return put_in_turn(index, article.id, tones.stamp(article).finished(fields), self.turn)
 

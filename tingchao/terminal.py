@@ -24,7 +24,11 @@ def published(moment: datetime | None, date_only: bool) -> str | None:
     return spelled(as_known(moment, date_only, moment.tzinfo or UTC)) if moment else None
 
 
-def hit_lines(hit: SearchHit, highlighter: Highlighter) -> Text:
+def hit_lines(hit: SearchHit, highlighter: Highlighter | None = None) -> Text:
+    """With the hit's own marks, unless a highlighter is given."""
+    title, snippet = Marked.from_html(hit.title_html), Marked.from_html(hit.snippet_html)
+    if highlighter:
+        title, snippet = highlighter.title(hit.title), highlighter.body(hit.snippet)
     facts = [
         *((hit.source, hit.author) if hit.title.strip() else (hit.author, hit.source)),
         published(hit.published_at, hit.date_only),
@@ -34,8 +38,8 @@ def hit_lines(hit: SearchHit, highlighter: Highlighter) -> Text:
         hit.url or hit.id,
     ]
     lines = [
-        _styled(highlighter.title(hit.title), "bold"),
-        _styled(highlighter.body(hit.snippet), ""),
+        _styled(title, "bold"),
+        _styled(snippet, ""),
         Text(printable(" · ".join(filter(None, facts))), "dim"),
     ]
     return Text("\n").join(line for line in lines if line.plain)

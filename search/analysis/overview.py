@@ -11,7 +11,7 @@ from engine.connection import Json
 from search.analysis.timeline import Timeline, timeline
 from search.analysis.tones import ToneShare, tone_shares
 from search.paging.ranking import Ranking
-from search.query.syntax import sought_keywords
+from search.query.expressions import sought_keywords
 
 _TOP: Json = {"size": 10, "shard_size": 10_000}
 _WORDS = 20

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from corpus.errors import InputError
 from search.query.criteria import SCOPES, Name, Search, Tones
-from search.query.syntax import MAX_KEYWORDS, parse, quoted
+from search.query.syntax import MAX_KEYWORDS, loosely_quoted, parse
 
 Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 Words = Annotated[tuple[Word, ...], Field(max_length=MAX_KEYWORDS)]
@@ -56,5 +56,5 @@ class Plan(BaseModel):
 
 
 def _any_of(words: tuple[str, ...]) -> str:
-    alternatives = "|".join(map(quoted, words))
+    alternatives = "|".join(map(loosely_quoted, words))
     return f"({alternatives})" if len(words) > 1 else alternatives

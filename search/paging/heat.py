@@ -15,7 +15,7 @@ from engine.snapshots import Snapshot
 from search.paging.counting import MAX_EXACT_SIMHASH_MATCHES, greedy_pass, leading_values
 from search.paging.pager import FOLDED_FIELD, Result, judge_for, read_page
 from search.paging.ranking import Hit, Position, Ranking
-from search.query.syntax import QueryError
+from search.query.errors import QueryError
 
 MAX_HOT_RESULTS = 10_000
 HOT = -(2.0**127)

@@ -11,10 +11,12 @@ from engine.connection import Json
 from engine.snapshots import Snapshot
 from search.paging.highlight import Highlighter
 from search.paging.totals import Counts, Totals, totalling, totals_in
-from search.query.clauses import BY_ENGAGEMENT, hit_clauses, relevance_clauses
+from search.query.clauses import BY_ENGAGEMENT, hit_clauses, relevance_clauses, require_fields
 from search.query.criteria import Search, Sort
+from search.query.expressions import EVERYTHING, Expression
 from search.query.novelty import only_new_stories
-from search.query.syntax import EVERYTHING, Expression, parse
+from search.query.synonyms.expansion import expanded
+from search.query.syntax import parse
 from search.query.topic_ids import parts_of
 from search.query.topics import TopicStories, topic_holding
 
@@ -54,13 +56,15 @@ class Ranking:
         expression: Expression | None = None,
     ) -> None:
         """`expression` is the search's query, where the caller has parsed it already."""
-        self.expression = expression or parse(search.q)
+        self._stated = expression or parse(search.q)
+        require_fields(self._stated, snapshot)
+        self.expression, self.expansions = expanded(self._stated, snapshot)
         self.snapshot = snapshot
         self.search = search
         self.now = now
         if search.tone:
             snapshot.require_current("The tone filter")
-        self._filters = hit_clauses(self.expression, search, now)
+        self._filters = hit_clauses(self.expression, search, now, snapshot.format)
         if search.new_after:
             self._filters.append(only_new_stories(snapshot, self._filters, search.new_after))
         self.topic = self._topic_named(search.topic) if search.topic else None
@@ -82,7 +86,9 @@ class Ranking:
             self.snapshot.require_current("Sorting by engagement")
             return [BY_ENGAGEMENT]
         segmenter = segmenter_for(self.snapshot.user_words)
-        return relevance_clauses(self.expression, segmenter, self.snapshot.bm25_scale)
+        return relevance_clauses(
+            self.expression, segmenter, self.snapshot.bm25_scale, self.snapshot.format
+        )
 
     @cached_property
     def highlighter(self) -> Highlighter:
@@ -91,7 +97,7 @@ class Ranking:
     def changed(self, **criteria: object) -> "Ranking":
         """The same query on the same snapshot, in another order or with other filters."""
         search = self.search.model_copy(update=criteria)
-        return Ranking(self.snapshot, search, self.now, self.expression)
+        return Ranking(self.snapshot, search, self.now, self._stated)
 
     def everything(self, sort: Sort = "relevance") -> "Ranking":
         """Every article of the same snapshot."""

@@ -10,7 +10,7 @@ from corpus.document import StoredArticle
 from corpus.engagement import COUNTS, engagement_in
 from corpus.tone import Tone, ToneBy
 from engine.connection import Json
-from engine.errors import SnapshotLost
+from engine.errors import SnapshotLost, TooManyClauses
 from engine.snapshots import Snapshot
 from search.paging.cursor import Cursor
 from search.paging.heat import MAX_HOT_RESULTS, is_past_limit, read_by_heat
@@ -18,6 +18,8 @@ from search.paging.highlight import Highlighter
 from search.paging.pager import Result, read_page
 from search.paging.ranking import Position, Ranking
 from search.query.criteria import HEAT_SORTS, Search
+from search.query.errors import query_error
+from search.query.synonyms.expansion import Expansion
 from search.query.syntax import parse
 from search.service import Service
 
@@ -65,6 +67,7 @@ class SearchPage(BaseModel):
         default=False,
         description=f"Only {MAX_HOT_RESULTS:,} results are ranked by heat, and this page has more.",
     )
+    expanded: list[Expansion] = Field(default=[], description="The keywords that took synonyms.")
 
 
 def search_page(
@@ -103,9 +106,12 @@ def on_latest(
     # Faults in the search itself are told even while the engine is down.
     expression = parse(search.q)
     search.period(now)
-    return service.snapshots.read_latest(
-        lambda snapshot: read(Ranking(snapshot, search, now, expression))
-    )
+    try:
+        return service.snapshots.read_latest(
+            lambda snapshot: read(Ranking(snapshot, search, now, expression))
+        )
+    except TooManyClauses as error:
+        raise query_error("too_broad") from error
 
 
 def walk(service: Service, search: Search) -> tuple[Ranking, Iterator[list[Result]]]:
@@ -127,7 +133,8 @@ def walk(service: Service, search: Search) -> tuple[Ranking, Iterator[list[Resul
 def hit_of(result: Result, highlighter: Highlighter, ranking: Ranking) -> SearchHit:
     stored = StoredArticle.from_document(result.hit.document, ranking.now.tzinfo or UTC)
     article = stored.article
-    title, snippet = highlighter.title(article.title), highlighter.snippet(article.content)
+    marked = highlighter.article(article)
+    title, snippet = marked.title, marked.snippet
     return SearchHit(
         id=article.id,
         title=title.text,
@@ -189,6 +196,7 @@ def _page(ranking: Ranking, size: int, place: Cursor | None) -> SearchPage:
 
     return SearchPage(
         hits=[hit_of(result, ranking.highlighter, ranking) for result in results],
+        expanded=ranking.expansions,
         has_next=has_next,
         next_cursor=cursor_at(results[-1], backward=False) if has_next else None,
         prev_cursor=cursor_at(results[0], backward=True) if has_prev else None,

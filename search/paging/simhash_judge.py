@@ -13,7 +13,7 @@ import numpy as np
 from corpus.hamming import greedy_keepers, near_any, packed, probe_terms
 from search.paging.ranking import Group, Position, Ranking
 from search.paging.totals import added, terms_of
-from search.query.syntax import QueryError
+from search.query.errors import QueryError
 
 MAX_CANDIDATES = 60_000
 """Distinct simhashes that one page may examine."""

@@ -3,11 +3,21 @@
 from datetime import datetime
 
 from corpus.document import UNDATED
-from corpus.matching import fenced
 from corpus.words import Segmenter
 from engine.connection import Json
+from engine.snapshots import CURRENT_FORMAT, Snapshot
 from search.query.criteria import Search
-from search.query.syntax import AllOf, AnyOf, Expression, Keyword, NoneOf, sought_keywords
+from search.query.expressions import (
+    AllOf,
+    AnyOf,
+    Expression,
+    Keyword,
+    Leaf,
+    NoneOf,
+    leaves,
+    sought_keywords,
+)
+from search.query.terms import alternatives_for, lacking_in_format1
 
 TITLE_WEIGHT = 2.0
 # Engines allow 1,024 clauses, and matching may need 500 of them.
@@ -17,9 +27,11 @@ _MAX_TITLE_BONUSES = 16
 BY_ENGAGEMENT: Json = {"function_score": {"field_value_factor": {"field": "engagement"}}}
 
 
-def hit_clauses(expression: Expression, search: Search, now: datetime) -> list[Json]:
+def hit_clauses(
+    expression: Expression, search: Search, now: datetime, index_format: int = CURRENT_FORMAT
+) -> list[Json]:
     """What an article must satisfy to be a hit: the parsed query, and the search's filters."""
-    clauses = [_clause(expression)]
+    clauses = [match_clause(expression, index_format)]
     clauses += [{"terms": {field: names}} for field, names in search.scope().items()]
     if search.story_id:
         clauses.append({"term": {"story": int(search.story_id, 16)}})
@@ -33,7 +45,10 @@ def hit_clauses(expression: Expression, search: Search, now: datetime) -> list[J
 
 
 def relevance_clauses(
-    expression: Expression, segmenter: Segmenter, bm25_scale: float = 1.0
+    expression: Expression,
+    segmenter: Segmenter,
+    bm25_scale: float = 1.0,
+    index_format: int = CURRENT_FORMAT,
 ) -> list[Json]:
     """What makes one hit more relevant than another. Empty if the query seeks no keyword.
 
@@ -47,23 +62,34 @@ def relevance_clauses(
         clauses.append({"term": {"title_words": {"value": word, "boost": TITLE_WEIGHT}}})
     # A title that holds the keyword counts even where the segmenter cut it differently.
     for keyword in keywords[:_MAX_TITLE_BONUSES]:
-        in_title = _clause(Keyword(keyword, title_only=True))
+        in_title = match_clause(Keyword(keyword, title_only=True), index_format)
         clauses.append({"constant_score": {"filter": in_title, "boost": TITLE_WEIGHT * bm25_scale}})
     return clauses
 
 
-def _clause(expression: Expression) -> Json:
+def match_clause(expression: Expression, index_format: int = CURRENT_FORMAT) -> Json:
     match expression:
-        case Keyword(text, title_only):
-            field, needle = "title" if title_only else "text", fenced(text)
-            if len(needle) == 1:
-                return {"term": {f"{field}_characters": needle}}
-            return {"match_phrase": {f"{field}_pairs": needle}}
         case AllOf(()):
             return {"match_all": {}}
         case AllOf(parts):
-            return {"bool": {"filter": list(map(_clause, parts))}}
-        case AnyOf(parts):
-            return {"bool": {"should": list(map(_clause, parts))}}
+            return {"bool": {"filter": [match_clause(each, index_format) for each in parts]}}
         case NoneOf(parts):
-            return {"bool": {"must_not": list(map(_clause, parts))}}
+            return {"bool": {"must_not": [match_clause(each, index_format) for each in parts]}}
+    first, *others = _alternatives(expression, index_format)
+    return {"bool": {"should": [first, *others]}} if others else first
+
+
+def require_fields(expression: Expression, snapshot: Snapshot) -> None:
+    """Raise if an index that awaits its upgrade would give only some of the hits."""
+    for leaf, _ in () if snapshot.is_current else leaves(expression):
+        if feature := lacking_in_format1(leaf):
+            snapshot.require_current(feature)
+
+
+def _alternatives(expression: Expression, index_format: int) -> list[Json]:
+    """As one list, so that synonyms and other spellings add no level of nesting."""
+    if isinstance(expression, AnyOf):
+        return [each for part in expression.parts for each in _alternatives(part, index_format)]
+    if isinstance(expression, Leaf):
+        return alternatives_for(expression, index_format)
+    return [match_clause(expression, index_format)]

@@ -3,114 +3,74 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Any
 
-from lark import Lark, Token, Transformer, UnexpectedInput, v_args
+from lark import Lark, Token, Transformer, UnexpectedToken, v_args
+from lark.lexer import Lexer
 
-from corpus.errors import InputError
 from corpus.folding import fold
+from corpus.matching import fenced
+from search.query.errors import query_error
+from search.query.expressions import EVERYTHING, AllOf, AnyOf, Expression, Keyword, NoneOf
+from search.query.fields import FIELDS, in_field, in_title
+from search.query.nearness import MAX_DISTANCE, near, width_of
+from search.query.tokens import folded_with_capitals, tokens_of
 
 MAX_QUERY_CHARS = 6_000
 MAX_KEYWORDS = 500
 # Elasticsearch 7.17 allows 20 levels of `bool`, and the pager wraps the query in a few.
 MAX_NESTING = 16
 
-_GRAMMAR = r"""
+_GRAMMAR = """
     ?any_of: all_of (_OR all_of)*
     ?all_of: term (_AND? term)*
-    ?term: atom | _NOT term -> negated
+    ?term: chain | _NOT term -> negated
+    ?chain: atom (NEAR side)*
+    ?side: atom | _NOT side -> negated
     ?atom: KEYWORD -> keyword
          | PHRASE -> phrase
+         | _LOOSELY PHRASE -> loose_phrase
          | _TITLE atom -> in_title
-         | "(" any_of ")" -> group
+         | FIELD atom -> in_field
+         | _OPEN any_of _CLOSE -> group
 
-    _OR.2: /\||OR(?![^\s("“”])/
-    _AND.2: /\+|AND(?![^\s("“”])/
-    _NOT.2: /[-−](?=\S)|NOT(?![^\s("“”])/
-    _TITLE.2: /(title|标题):/i
-    PHRASE: /"[^"]*"|[“”][^“”]*[“”]/
-    // A hyphen inside a keyword is part of it, and so is ++ after a letter.
-    KEYWORD: /[^\s+|()"“”−-]((?<=[A-Za-z])\+\+|[^\s+|()"“”])*/
-
-    %ignore /\s+/
+    %declare _OR _AND _NOT NEAR KEYWORD PHRASE _LOOSELY _TITLE FIELD _OPEN _CLOSE
 """
-
-
-class QueryError(InputError):
-    def __init__(self, message: str, position: int | None = None) -> None:
-        super().__init__(message)
-        self.position = position
-
-
-@dataclass(frozen=True)
-class Keyword:
-    text: str
-    title_only: bool = False
-
-
-@dataclass(frozen=True)
-class AllOf:
-    parts: tuple["Expression", ...]
-
-
-@dataclass(frozen=True)
-class AnyOf:
-    parts: tuple["Expression", ...]
-
-
-@dataclass(frozen=True)
-class NoneOf:
-    parts: tuple["Expression", ...]
-
-
-Expression = Keyword | AllOf | AnyOf | NoneOf
-EVERYTHING = AllOf(())
 
 
 @lru_cache(maxsize=256)
 def parse(query: str) -> Expression:
     """The query's meaning, with every keyword folded. An empty query matches everything."""
     if len(query) > MAX_QUERY_CHARS:
-        raise QueryError(f"The query is over the limit of {MAX_QUERY_CHARS:,} characters.")
-    text = _folded_with_capitals(query)
-    if not text.strip():
+        raise query_error("too_long", limit=MAX_QUERY_CHARS)
+    if not fold(query).strip():
         return EVERYTHING
     try:
-        parsed: _Parsed = _PARSER.parse(text)  # type: ignore[assignment]
-    except UnexpectedInput as error:
-        raise _explained(error, text) from None
-    if parsed.keywords > MAX_KEYWORDS:
-        raise QueryError(f"The query is over the limit of {MAX_KEYWORDS} keywords.")
+        parsed: _Parsed = _PARSER.parse(query)  # type: ignore[assignment]
+    except UnexpectedToken as error:
+        if error.token.type == "$END":
+            code = "unclosed_parenthesis" if "_CLOSE" in error.expected else "missing_keyword"
+            raise query_error(code, len(query)) from None
+        raise query_error("misplaced", error.token.start_pos, sign=str(error.token)) from None
     return parsed.expression
 
 
-def sought_keywords(expression: Expression, sought: bool = True) -> Iterator[Keyword]:
-    """The keywords that a match may hold, as opposed to those it must lack."""
-    if isinstance(expression, Keyword):
-        if sought:
-            yield expression
-        return
-    for part in expression.parts:
-        yield from sought_keywords(part, sought != isinstance(expression, NoneOf))
-
-
 def quoted(keyword: str) -> str:
-    """Query text that means this keyword and nothing else."""
-    text = _folded_with_capitals(keyword)
+    """Query text that means this keyword and no operator."""
+    text = folded_with_capitals(keyword)
     if text.isalnum() and text not in ("AND", "OR", "NOT"):
         return keyword
     if '"' not in text:
         return f'"{keyword}"'
     if not {"“", "”"} & set(text):
         return f"“{keyword}”"
-    raise QueryError(f"The keyword {keyword} holds both kinds of quotation mark. Remove one.")
+    raise query_error("mixed_quotes", keyword=keyword)
 
 
-def _folded_with_capitals(query: str) -> str:
-    """Folding turns full-width operators into plain ones; AND, OR and NOT need their case."""
-    return "".join(
-        folded.upper() if typed.isupper() and folded.isascii() else folded
-        for typed, folded in zip(query, fold(query), strict=True)
-    )
+def loosely_quoted(keyword: str) -> str:
+    """Like `quoted`, for a keyword that is to take its synonyms all the same."""
+    text = quoted(keyword)
+    return keyword if text == keyword else f"~{text}"
 
 
 @dataclass(frozen=True)
@@ -124,10 +84,18 @@ class _Parsed:
 
     def __post_init__(self) -> None:
         if max(self.operator_depth, self.bracket_depth) > MAX_NESTING:
-            raise QueryError(f"The query is over the limit of {MAX_NESTING} levels of nesting.")
+            raise query_error("too_deep", limit=MAX_NESTING)
+        if self.keywords > MAX_KEYWORDS:
+            raise query_error("too_many_keywords", limit=MAX_KEYWORDS)
+
+
+# What a keyword of invisible characters comes to. It plays no part in its group.
+_NOTHING = _Parsed(EVERYTHING, keywords=0)
 
 
 def _joined(operator: type[AllOf | AnyOf | NoneOf], parts: tuple[_Parsed, ...]) -> _Parsed:
+    if not (parts := tuple(part for part in parts if part.keywords)):
+        return _NOTHING
     return _Parsed(
         operator(tuple(part.expression for part in parts)),
         sum(part.keywords for part in parts),
@@ -136,10 +104,23 @@ def _joined(operator: type[AllOf | AnyOf | NoneOf], parts: tuple[_Parsed, ...]) 
     )
 
 
-def _title_only(expression: Expression) -> Expression:
-    if isinstance(expression, Keyword):
-        return replace(expression, title_only=True)
-    return replace(expression, parts=tuple(map(_title_only, expression.parts)))
+def _near(left: _Parsed, operator: Token, right: _Parsed) -> _Parsed:
+    digits = fold(operator).partition("/")[2].lstrip("0") or "0"
+    if len(digits) > len(str(MAX_DISTANCE)) or int(digits) > MAX_DISTANCE:
+        raise query_error("too_far", operator.start_pos, limit=MAX_DISTANCE)
+    both = _joined(AllOf, (left, right))
+    if not (left.keywords and right.keywords):
+        return both
+    if width_of(left.expression) * width_of(right.expression) > MAX_KEYWORDS:
+        raise query_error("too_broad")
+    return replace(both, expression=near(left.expression, right.expression, int(digits)))
+
+
+def _keyword(typed: str, verbatim: bool = False) -> _Parsed:
+    text = fold(typed)
+    start, end = len(text) - len(text.lstrip()), len(text.rstrip())
+    keyword = Keyword(text[start:end], verbatim=verbatim, typed=typed[start:end])
+    return _Parsed(keyword) if fenced(text) else _NOTHING
 
 
 @v_args(inline=True)
@@ -153,41 +134,40 @@ class _TreeBuilder(Transformer[Token, _Parsed]):
     def negated(self, part: _Parsed) -> _Parsed:
         return _joined(NoneOf, (part,))
 
+    def chain(self, *parts: Any) -> _Parsed:
+        links = tuple(map(_near, parts[::2], parts[1::2], parts[2::2]))
+        return links[0] if len(links) == 1 else _joined(AllOf, links)
+
     def group(self, part: _Parsed) -> _Parsed:
         return replace(part, bracket_depth=part.bracket_depth + 1)
 
     def in_title(self, part: _Parsed) -> _Parsed:
-        return replace(part, expression=_title_only(part.expression))
+        return replace(part, expression=in_title(part.expression))
+
+    def in_field(self, name: str, part: _Parsed) -> _Parsed:
+        return replace(part, expression=in_field(fold(name[:-1]), part.expression))
 
     def keyword(self, token: Token) -> _Parsed:
-        return _Parsed(Keyword(fold(token)))
+        name, _, value = fold(token).partition(":")
+        if name in FIELDS and fenced(value):
+            return self.in_field(f"{name}:", _keyword(token[-len(value) :]))
+        return _keyword(str(token))
 
-    def phrase(self, token: Token) -> _Parsed:
-        if not (text := token[1:-1].strip()):
-            raise _syntax_error("these quotation marks hold nothing", token.start_pos or 0)
-        return _Parsed(Keyword(fold(text)))
+    def phrase(self, token: Token, verbatim: bool = True) -> _Parsed:
+        if not fold(token[1:-1]).strip():
+            raise query_error("empty_quotes", token.start_pos)
+        return _keyword(token[1:-1], verbatim)
 
-
-_PARSER = Lark(_GRAMMAR, start="any_of", parser="lalr", lexer="basic", transformer=_TreeBuilder())
-
-
-def _explained(error: UnexpectedInput, text: str) -> QueryError:
-    token = getattr(error, "token", None)
-    if token is not None and token.type == "$END":
-        unclosed = "RPAR" in getattr(error, "expected", ())
-        cause = "a parenthesis is not closed" if unclosed else "a keyword is missing at the end"
-        return _syntax_error(cause, len(text))
-    position = error.pos_in_stream or 0
-    if text[position] in '"“”':
-        return _syntax_error("this quotation mark is not closed", position)
-    if text[position] in "-−":
-        return _syntax_error("a minus must touch the keyword that it excludes", position)
-    return _syntax_error(f"{token or text[position]} cannot stand here", position)
+    def loose_phrase(self, token: Token) -> _Parsed:
+        return self.phrase(token, verbatim=False)
 
 
-def _syntax_error(cause: str, position: int) -> QueryError:
-    return QueryError(
-        f"Syntax error at position {position}: {cause}. "
-        'To search for an operator itself, put the keyword in quotes, as in "互联网+".',
-        position,
-    )
+class _Lexer(Lexer):
+    def __init__(self, _: object) -> None:
+        pass
+
+    def lex(self, query: str) -> Iterator[Token]:  # type: ignore[override]
+        return tokens_of(query)
+
+
+_PARSER = Lark(_GRAMMAR, start="any_of", parser="lalr", lexer=_Lexer, transformer=_TreeBuilder())

@@ -38,6 +38,8 @@ class Problem(BaseModel):
     position: int | None = Field(
         default=None, description="For a syntax error: characters of the query before it."
     )
+    code: str | None = Field(default=None, description="Names the fault, whatever its wording.")
+    values: dict[str, str | int] | None = Field(default=None, description="What `detail` quotes.")
     upgrading: bool | None = Field(default=None, description="The feature waits for an upgrade.")
 
 
@@ -57,5 +59,7 @@ def problem_of(error: Exception) -> Problem:
         status=status,
         detail=detail,
         position=getattr(error, "position", None),
+        code=getattr(error, "code", None),
+        values=getattr(error, "values", None),
         upgrading=isinstance(error, UpgradePending) or None,
     )

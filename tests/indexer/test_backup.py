@@ -26,6 +26,7 @@ from search.access.users import add_user
 from search.monitors import saved
 from search.monitors.looks import note_look
 from search.monitors.plans import Plan
+from search.query.synonyms.sets import add_sets
 from search.service import Service
 from tests.fault_proxy import DROP, FaultProxy
 from tests.searching import NOON, ids_of, story
@@ -43,6 +44,7 @@ def original(new_store):
     merge_stories(store, "b-0", "c-0")
     correct_tone(store, "a-0", "positive")
     saved.create_monitor(Service(store), Plan(name="云溪", q="云溪"))
+    add_sets(store, [("云溪水务", "云水")])
     write_articles(store, story("unseen"))
     user = add_user(store, "岚", "administrator", "tide and moon")
     note_look(store, user.caller, "0a", 1)

@@ -90,6 +90,11 @@ def test_a_released_installation_opens_live_upgraded_and_from_its_backup(
     edited = ARTICLES[-1].model_copy(update={"id": "copy", "title": "转载：云溪 Nova 60 发布"})
     write_articles(store, [edited])
     assert sorted([ARTICLES[-1].id, "copy"]) in stories_in(store)
+    for query in ('"nova 60 发布"', 'title:"Nova 60"', "云溪 NEAR/3 nova -source:云溪日报"):
+        assert ids_of(service, q=query) == {ARTICLES[-1].id, "copy"}
+    assert ids_of(service, q="tag:供水|来源:云溪*") == {"a-0", "a-1", "a-2", "c-0"}
+    with pytest.raises(UpgradePending, match="The field content"):
+        ids_of(service, q="content:云溪")
     delete_article(store, "copy")
     saved.delete_monitor(service, saved.create_monitor(service, Plan(name="新", q="新")).id)
 
@@ -98,6 +103,7 @@ def test_a_released_installation_opens_live_upgraded_and_from_its_backup(
     assert not status_of(store).needs_rebuild
     assert service.snapshots.read_latest(lambda snapshot: snapshot.is_current)
     assert "升级" not in client.get("/").text
+    assert ids_of(service, q="Nova60发布") == {ARTICLES[-1].id}
     assert_whole(store)
 
     restored = new_store()

@@ -63,7 +63,6 @@ def check() -> None:
     from rich.console import Console
 
     from search.monitors.alerts import check_monitors
-    from search.paging.highlight import Highlighter
     from tingchao.server import open_service
     from tingchao.settings import Settings
     from tingchao.terminal import hit_lines, printable
@@ -75,9 +74,8 @@ def check() -> None:
         name = printable(report.monitor.plan.name)
         if report.stories:
             print(f"== {name}: {len(report.stories):,} new", end="\n\n")
-            highlighter = Highlighter(report.monitor.plan.query())
             for story in report.stories:
-                console.print(hit_lines(story, highlighter), end="\n\n")
+                console.print(hit_lines(story), end="\n\n")
         if report.failure:
             failed = True
             print(f"Error: {name}: {report.failure}. The next check tries again.", file=sys.stderr)

@@ -66,13 +66,14 @@ def search(
 
     from search.paging.counting import count
     from search.paging.heat import MAX_HOT_RESULTS
-    from search.paging.highlight import Highlighter
     from search.paging.results import on_latest, search_page
+    from search.query.syntax import parse
     from tingchao.server import open_service
     from tingchao.settings import Settings
     from tingchao.terminal import hit_lines
 
-    wanted, highlighter = search_from(context.params), Highlighter(query)
+    wanted = search_from(context.params)
+    parse(query)  # A fault in it is told without waiting for the engine.
     service = open_service(Settings())
     page = search_page(service, wanted, size, cursor)
     if as_json:
@@ -80,7 +81,7 @@ def search(
         return
     console = Console(soft_wrap=True)
     for hit in page.hits:
-        console.print(hit_lines(hit, highlighter), end="\n\n")
+        console.print(hit_lines(hit), end="\n\n")
     total = on_latest(service, wanted, count)
     qualifier = "" if total.exact else "at least " if wanted.dedup == "simhash" else "about "
     print(f"{total.articles:,} articles, {qualifier}{total.results:,} results.")

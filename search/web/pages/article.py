@@ -4,7 +4,8 @@ from fastapi import APIRouter, Request, Response
 
 from recommend.bookmarks import is_bookmarked
 from recommend.recommender import Recommender
-from search.paging.highlight import Highlighter
+from search.paging.results import on_latest
+from search.query.criteria import Search
 from search.stories.articles import find_article
 from search.stories.copies import copies_of
 from search.stories.tones import explain_tone
@@ -23,13 +24,17 @@ _RELATED = 8
 def article(request: Request, view: CurrentView, article_id: ArticleId) -> Response:
     """The search that led here comes along, so that its keywords are marked."""
     service, reader = view.service, reader_of(request)
+    found = find_article(service, article_id)
+    highlighter = on_latest(
+        service, Search(q=view.search.q, sort="newest"), lambda each: each.highlighter
+    )
     response = render(
         request,
         "article.html",
-        article=find_article(service, article_id),
+        article=found,
         story=copies_of(service.store, article_id, size=1, zone=service.zone),
         explained=explain_tone(service, article_id),
-        highlighter=Highlighter(view.search.q),
+        marked=highlighter.article(found),
         recorded=is_recorded(request),
         bookmarked=reader and is_bookmarked(service.store, reader, article_id),
     )

@@ -2,7 +2,7 @@
 
 from fastapi import Request, Response
 
-from corpus.folding import fold
+from search.query.errors import MESSAGES as QUERY_FAULTS
 from search.web.pages.addresses import address, own_address
 from search.web.pages.rendering import redirect, render
 from search.web.problems import Problem
@@ -31,13 +31,6 @@ def kind_of(problem: Problem, query: str = "") -> str:
     """Names the phrases for this problem in the catalogue's `error` and `advice` sections."""
     if problem.upgrading:
         return "upgrading"
-    if problem.position is None or not query:
-        return _KINDS.get(problem.status, "input")
-    match fold(query[problem.position : problem.position + 1]):
-        case "":
-            return "query_end"
-        case '"' | "“" | "”":
-            return "query_quote"
-        case "-" | "−":
-            return "query_minus"
-    return "query_operator"
+    if problem.code in QUERY_FAULTS:
+        return f"query_{problem.code}"
+    return _KINDS.get(problem.status, "input")

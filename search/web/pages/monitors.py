@@ -143,5 +143,5 @@ def _form(
         draft=draft,
         monitor_id=monitor_id,
         problem=problem,
-        kind=problem and kind_of(problem, draft.q),
+        kind=problem and kind_of(problem),
     )

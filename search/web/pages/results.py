@@ -30,7 +30,7 @@ def results(request: Request, view: CurrentView) -> Response:
         return _topics_page(request, view)
     except (InputError, EngineError) as error:
         problem = problem_of(error)
-        kind = "upgrade" if isinstance(error, UpgradePending) else kind_of(problem, view.asked.q)
+        kind = "upgrade" if isinstance(error, UpgradePending) else kind_of(problem)
         return render(
             request, "search_failed.html", problem.status, view=view, problem=problem, kind=kind
         )

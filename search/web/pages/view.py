@@ -12,7 +12,8 @@ from search.analysis.topics import Order
 from search.monitors.saved import Monitor, find_monitor
 from search.paging.results import MAX_PAGE_SIZE
 from search.query.criteria import SCOPES, Search
-from search.query.syntax import AnyOf, parse, quoted
+from search.query.expressions import AnyOf
+from search.query.syntax import parse, quoted
 from search.service import Service
 from search.web.dependencies import CurrentCaller, CurrentService
 from search.web.pages.addresses import address

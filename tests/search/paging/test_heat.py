@@ -9,7 +9,7 @@ from corpus.engagement import COUNTS
 from search.paging import heat
 from search.paging.results import search_page, walk
 from search.query.criteria import HEAT_SORTS, Dedup, Search
-from search.query.syntax import QueryError
+from search.query.errors import QueryError
 from tests.planting import folded, tangled
 from tests.searching import hits_of, pages_of
 

@@ -15,7 +15,7 @@ from search.paging import counting, simhash_judge
 from search.paging.counting import count
 from search.paging.results import on_latest, search_page
 from search.query.criteria import Dedup, Search
-from search.query.syntax import QueryError
+from search.query.errors import QueryError
 from search.service import Service
 from tests.planting import folded, plant, planted, tangled
 from tests.searching import NOON, hits_of, pages_of, prose, story

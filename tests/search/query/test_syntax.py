@@ -3,17 +3,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from corpus.folding import fold
-from search.query.syntax import (
+from search.query.errors import QueryError
+from search.query.expressions import (
     EVERYTHING,
     AllOf,
     AnyOf,
     Keyword,
+    Near,
     NoneOf,
-    QueryError,
-    parse,
-    quoted,
     sought_keywords,
 )
+from search.query.syntax import loosely_quoted, parse, quoted
 
 A, B, C, D = (Keyword(word) for word in ("云溪", "停水", "断水", "招聘"))
 
@@ -90,11 +90,70 @@ def test_a_query_past_a_limit_is_refused_with_the_limit(query, limit):
         parse(query)
 
 
+@pytest.mark.parametrize(
+    ("query", "code", "values"),
+    [
+        ("(云溪", "unclosed_parenthesis", {}),
+        ("云溪|", "missing_keyword", {}),
+        ("“云溪", "unclosed_quote", {}),
+        ('""', "empty_quotes", {}),
+        ("云溪 -", "detached_minus", {}),
+        ("云溪）", "misplaced", {"sign": "）"}),
+        ("云溪 NEAR/10001 停水", "too_far", {"limit": 10_000}),
+        (f"({'云溪 ' * 30}) NEAR/5 ({'停水 ' * 30})", "too_broad", {}),
+    ],
+)
+def test_a_fault_has_a_code_and_values(query, code, values):
+    with pytest.raises(QueryError) as raised:
+        parse(query)
+    assert (raised.value.code, raised.value.values) == (code, values)
+
+
+def pair(left, right):
+    return Near((left,), (right,), 5)
+
+
+@pytest.mark.parametrize(
+    ("query", "meaning"),
+    [
+        ("云溪 NEAR/5 (停水|断水)", Near((A,), (B, C), 5)),
+        ("(云溪|招聘)ＮＥＡＲ／５(停水|断水)", Near((A, D), (B, C), 5)),
+        ("云溪 NEAR/5 停水 招聘", AllOf((pair(A, B), D))),
+        ("招聘 -云溪 NEAR/5 停水", AllOf((D, NoneOf((pair(A, B),))))),
+        ("云溪 NEAR/5 停水 NEAR/5 断水", AllOf((pair(A, B), pair(B, C)))),
+        ("云溪 NEAR/5 (停水 断水)", AllOf((pair(B, A), pair(C, A)))),
+        ("云溪 NEAR/5 -招聘", AllOf((A, NoneOf((pair(D, A),))))),
+        ("云溪 NEAR/5", AllOf((A, Keyword("near/5")))),
+        ("云溪 near/5 停水", AllOf((A, Keyword("near/5"), B))),
+        ("来源: 云溪", AllOf((Keyword("来源:"), A))),
+        ("倾向：明显", Keyword("倾向:明显")),
+        ("title:来源:云溪", Keyword("来源:云溪", True)),
+        ("云溪|\u200b", AnyOf((A,))),
+    ],
+)
+def test_new_operators_are_operators_only_where_one_can_stand(query, meaning):
+    assert parse(query) == meaning
+
+
 def test_excluded_keywords_are_not_sought():
     assert list(sought_keywords(parse("云溪 -(停水 -断水)"))) == [A, C]
 
 
-FRAGMENTS = st.sampled_from([*'+|-()" “”（）＋｜－:\n', "AND", "OR", "NOT", "title:", "C", "云溪"])
+FRAGMENTS = st.sampled_from(
+    [
+        *'+|-()" “”（）＋｜－:\n',
+        "AND",
+        "OR",
+        "NOT",
+        "title:",
+        "C",
+        "云溪",
+        " NEAR/5 ",
+        "来源:",
+        "content:",
+        "~",
+    ]
+)
 
 
 @settings(max_examples=1_000)
@@ -110,4 +169,4 @@ def test_any_text_parses_or_is_explained(query):
 
 @given(st.lists(FRAGMENTS, min_size=1).map("".join).filter(lambda w: w.strip() and '"' not in w))
 def test_a_quoted_word_means_only_itself(word):
-    assert parse(quoted(word)) == Keyword(fold(word).strip())
+    assert parse(quoted(word)) == parse(loosely_quoted(word)) == Keyword(fold(word).strip())

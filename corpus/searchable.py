@@ -1,0 +1,39 @@
+"""The fields of an article's document in which keywords and names are looked for."""
+
+from typing import Any
+
+from corpus.article import Article
+from corpus.folding import fold
+from corpus.matching import FENCE, TITLE_END, fenced, joint_readings
+from corpus.points import code_points, distinct, text_of
+from corpus.regional import respelled
+
+
+def text_fields(title: str, *bodies: str) -> dict[str, Any]:
+    """From folded text. A keyword of one character has no pair, so characters are listed too."""
+    texts = joint_readings(title, *bodies)
+    titles = list(dict.fromkeys(text.partition(TITLE_END)[0] for text in texts))
+    in_title = set("".join(titles))
+    body = "".join(text.partition(TITLE_END)[2] for text in texts)
+    return {
+        "title_pairs": titles,
+        "text_pairs": texts,
+        "title_characters": "".join(in_title),
+        "text_characters": text_of(distinct(code_points("".join(texts)))),
+        "title_only_characters": "".join(each for each in in_title if each not in body),
+    }
+
+
+def labels_of(article: Article) -> list[str]:
+    named = [("source", article.source), ("author", article.author), ("category", article.category)]
+    named += [("tag", tag) for tag in article.tags]
+    return [label_term(field, fold(name)) for field, name in named if name]
+
+
+def label_term(field: str, folded: str) -> str:
+    return f"{field}:{name_form(folded)}"
+
+
+def name_form(folded: str) -> str:
+    """What two spellings of one name have in common."""
+    return fenced(respelled(folded)).replace(FENCE, "")

@@ -1,0 +1,1 @@
+"""Sets of names for one thing, of which a keyword finds all."""

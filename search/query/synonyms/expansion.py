@@ -1,0 +1,66 @@
+"""Putting a keyword's synonyms beside it, when a query runs."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import lru_cache
+
+from pydantic import BaseModel, Field
+
+from corpus.folding import fold
+from engine.errors import EngineRejected
+from engine.snapshots import Snapshot
+from engine.store import Store
+from search.query.expressions import Expression, Keyword, keywords_in, leaves, with_keywords
+from search.query.synonyms.sets import SynonymSet, key_of, list_sets
+
+Thesaurus = Mapping[str, list[dict[str, str]]]
+"""For a word's key, the sets that hold it, each as its words by their keys."""
+
+
+class Expansion(BaseModel):
+    keyword: str
+    synonyms: list[str] = Field(description="Also searched for, or also excluded.")
+
+
+def expanded(expression: Expression, snapshot: Snapshot) -> tuple[Expression, list[Expansion]]:
+    keywords = (each for leaf, _ in leaves(expression) for each in keywords_in(leaf))
+    if all(keyword.verbatim for keyword in keywords):
+        return expression, []
+    if not (thesaurus := _thesaurus(snapshot.store, _edition(snapshot.store, snapshot.turn))):
+        return expression, []
+    expansions: dict[str, Expansion] = {}
+
+    def with_synonyms(keyword: Keyword) -> tuple[Keyword, ...]:
+        own = key_of(keyword.text)
+        sets = [] if keyword.verbatim else thesaurus.get(own, [])
+        others = {key: word for words in sets for key, word in words.items() if key != own}
+        if others:
+            expansions.setdefault(
+                own, Expansion(keyword=keyword.typed, synonyms=[*others.values()])
+            )
+        return keyword, *(replace(keyword, text=fold(word), typed=word) for word in others.values())
+
+    return with_keywords(expression, with_synonyms), list(expansions.values())
+
+
+@lru_cache(maxsize=256)
+def _edition(store: Store, _turn: int) -> tuple[int, float]:
+    """Differs after every change to the sets. A search makes no index, so there may be none."""
+    body = {"size": 0, "track_total_hits": True, "aggs": {"last": {"max": {"field": "turn"}}}}
+    try:
+        answer = store.engine.search(store.alias(SynonymSet.KIND), body)
+    except EngineRejected as error:
+        if error.status != 404:
+            raise
+        return 0, 0
+    return answer["hits"]["total"]["value"], answer["aggregations"]["last"]["value"]
+
+
+@lru_cache(maxsize=4)
+def _thesaurus(store: Store, edition: tuple[int, float]) -> Thesaurus:
+    thesaurus: dict[str, list[dict[str, str]]] = {}
+    for each in list_sets(store) if edition[0] else ():
+        words = {key_of(word): word for word in each.words}
+        for key in words:
+            thesaurus.setdefault(key, []).append(words)
+    return thesaurus
