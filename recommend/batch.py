@@ -11,11 +11,14 @@ from corpus.article import key_of
 from recommend.formula import formula
 from recommend.runners import EVENTS_FILE, PROFILES_FILE, RESULT_FOLDER, Runner
 from recommend.settings import RecommendSettings
-from recommend.sources import PROFILE_FIELDS, Card, Neighbours
+from recommend.sources import PROFILE_FIELDS, Build, Card, Neighbours
+from recommend.traffic import Traffic
 from recommend.trails import ACTION_BITS, Act
+from recommend.tuning import pace_of
 
 _LISTS = """
-    SELECT story, list(neighbour ORDER BY place), list(score ORDER BY place), max(support)
+    SELECT story, max(support), list(neighbour ORDER BY place), list(score ORDER BY place),
+        list(shared_readers ORDER BY place), list(readers ORDER BY place)
     FROM read_parquet(?) GROUP BY story
 """
 
@@ -45,6 +48,13 @@ class Batch:
         self.events += len(acts)
         self.now = max(self.now, max((act.timestamp for act in acts), default=0))
 
+    def surveyed(self, arrival: int, settings: RecommendSettings) -> Build:
+        """What a build of these events covers, and the pace that suits them."""
+        if not self.events:
+            return Build(self.now, arrival)
+        traffic = Traffic.from_file(self._folder / EVENTS_FILE, self.now)
+        return Build(self.now, arrival, pace_of(traffic, settings), traffic.recent_readers)
+
     def neighbours(
         self, settings: RecommendSettings, runner: Runner
     ) -> Iterator[tuple[list[str], Neighbours]]:
@@ -56,10 +66,11 @@ class Batch:
         with duckdb.connect() as database:
             database.execute("SET enable_progress_bar = false")
             rows = database.execute(_LISTS, [str(self._folder / RESULT_FOLDER / "*.parquet")])
-            for story, others, scores, support in iter(rows.fetchone, None):
+            for story, support, others, scores, *counts in iter(rows.fetchone, None):
                 ids = [self._articles[other][0] for other in others]
                 kept = dict(zip(ids, map(_six_digits, scores), strict=True))
-                yield self._articles[story], Neighbours(kept, _six_digits(support))
+                readers = (dict(zip(ids, each, strict=True)) for each in counts)
+                yield self._articles[story], Neighbours(kept, _six_digits(support), *readers)
 
     def _add_article(self, card: Card) -> None:
         """The lowest id stands for its story, so that the order of events makes no difference."""

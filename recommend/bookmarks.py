@@ -1,5 +1,8 @@
 """A reader's bookmarks are their `bookmark` events."""
 
+import math
+from dataclasses import dataclass
+
 from corpus.document import StoredArticle
 from engine.connection import Json
 from engine.gateway import delete_action
@@ -9,17 +12,27 @@ from recommend.catalogue import EngineCatalogue
 MAX_LISTED = 200
 
 
-def bookmarks_of(store: Store, user_id: str) -> list[StoredArticle]:
-    """The latest first."""
-    search = {
-        "query": _bookmarks(user_id=user_id),
-        "collapse": {"field": "item_id"},
-        "sort": [{"timestamp": "desc"}],
-        "size": MAX_LISTED,
-    }
-    hits = store.engine.search(store.index("events"), search)["hits"]["hits"]
-    articles = EngineCatalogue(store).articles([hit["_source"]["item_id"] for hit in hits])
-    return [stored for stored, _ in articles.values()]
+@dataclass(frozen=True)
+class BookmarkPage:
+    articles: list[StoredArticle]
+    number: int
+    pages: int
+    total: int
+
+
+def bookmark_page(
+    store: Store, user_id: str, number: int = 1, size: int = MAX_LISTED
+) -> BookmarkPage:
+    """The latest first. Articles that are not in the index take up no place."""
+    search = {"query": _bookmarks(user_id=user_id), "sort": [{"timestamp": "desc"}, "item_id"]}
+    hits = store.engine.scan(store.index("events"), search)
+    marked = dict.fromkeys(hit["_source"]["item_id"] for hit in hits)
+    catalogue = EngineCatalogue(store)
+    present = catalogue.stories(marked)
+    ids = [each for each in marked if each in present]
+    articles = catalogue.articles(ids[(number - 1) * size : number * size]).values()
+    pages = max(math.ceil(len(ids) / size), 1)
+    return BookmarkPage([stored for stored, _ in articles], number, pages, len(ids))
 
 
 def is_bookmarked(store: Store, user_id: str, item_id: str) -> bool:

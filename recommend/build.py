@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,6 +13,7 @@ from engine.lease import Lease
 from engine.store import Store
 from recommend.batch import Batch
 from recommend.catalogue import EngineCatalogue
+from recommend.pace import Pace, paced
 from recommend.runners import DuckDbRunner, Runner
 from recommend.settings import RecommendSettings
 from recommend.trails import Act
@@ -28,6 +29,7 @@ class BuildSummary:
     events: int
     stories: int
     """Those that got neighbours."""
+    pace: Pace | None = None
 
 
 def build_neighbours(
@@ -44,7 +46,9 @@ def build_neighbours(
 
 
 def has_unbuilt_events(store: Store) -> bool:
-    unbuilt = {"range": {"arrival": {"gt": store.live("neighbours").meta["arrival"]}}}
+    meta = store.live("neighbours").meta
+    # A build by the last release did not count readers, so `auto` cannot use it.
+    unbuilt = {"range": {"arrival": {"gt": meta["arrival"] if "readers" in meta else 0}}}
     return store.engine.count(store.index("events"), unbuilt) > 0
 
 
@@ -61,6 +65,7 @@ def build_from(
         batch = Batch(Path(folder), EngineCatalogue(store).cards)
         while some := list(islice(acts, _SCAN_SIZE)):
             batch.add(some)
+        build = batch.surveyed(arrival, settings)
         documents = (
             {
                 "articles": articles,
@@ -68,12 +73,14 @@ def build_from(
                     "ids": [*found.scores],
                     "scores": [*found.scores.values()],
                     "support": found.support,
+                    "shared_readers": [*found.shared_readers.values()],
+                    "audiences": [*found.audiences.values()],
                 },
             }
-            for articles, found in batch.neighbours(settings, runner)
+            for articles, found in batch.neighbours(paced(settings, build.pace), runner)
         )
-        stories = _publish(store, documents, {"now": batch.now, "arrival": arrival})
-    return BuildSummary(batch.events, stories)
+        stories = _publish(store, documents, asdict(build))
+    return BuildSummary(batch.events, stories, build.pace)
 
 
 def stored_acts(store: Store, query: Json | None = None) -> Iterator[Act]:

@@ -8,7 +8,7 @@ from heapq import nlargest
 from recommend.settings import RecommendSettings
 from recommend.sources import Candidate, Card, Catalogue, History, ReasonKind
 from recommend.strategies import Ranker, weighted_sum
-from recommend.trending import HOUR
+from recommend.trending import DAY
 
 _INTEREST_WORDS = 30
 _STORIES_FOLLOWED = 3
@@ -30,7 +30,7 @@ def interests_of(
 ) -> Interests:
     acts = history.latest_acts(user_id, settings.history) if user_id else []
     cards = catalogue.cards({act.item_id for act in acts})
-    half_life = settings.interest_half_life_days * 24 * HOUR
+    half_life = settings.interest_half_life_days * DAY
     weights: defaultdict[str, float] = defaultdict(float)
     latest: dict[int, Card] = {}
     counted = set()

@@ -11,14 +11,16 @@ WITH pairs AS (
     WHERE abs(n.step - m.step) BETWEEN 1 AND $max_steps
 ),
 sums AS (
-    SELECT story, neighbour, sum($reader_factors) AS total FROM pairs GROUP BY story, neighbour
+    SELECT story, neighbour, sum($reader_factors) AS total, count(*) AS shared_readers
+    FROM pairs
+    GROUP BY story, neighbour
 ),
 by_total AS (
     SELECT *, row_number() OVER (PARTITION BY story ORDER BY total DESC, neighbour) AS place
     FROM sums
 ),
 best AS (
-    SELECT story, neighbour, total, sum(total) OVER (PARTITION BY story) AS support
+    SELECT story, neighbour, total, shared_readers, sum(total) OVER (PARTITION BY story) AS support
     FROM by_total
     WHERE place <= $shortlist
 ),
@@ -27,7 +29,8 @@ audiences AS (
 ),
 -- The profile factor is the same for every reader, so it is worked out once for each good pair.
 shortlist AS (
-    SELECT s.story, s.neighbour, s.total, s.support, coalesce($likeness, 1e0) AS profile,
+    SELECT s.story, s.neighbour, s.total, s.support, s.shared_readers, a.readers,
+        coalesce($likeness, 1e0) AS profile,
         power(least(1e0, $popular_after / a.readers), $damping) AS damping
     FROM best s
     JOIN audiences a ON a.story = s.neighbour
@@ -35,11 +38,14 @@ shortlist AS (
     JOIN profiles n ON n.story = s.neighbour
 ),
 scored AS (
-    SELECT story, neighbour, support, $recency_scale * total * damping * $profile_factor AS score
+    SELECT story, neighbour, support, shared_readers, readers,
+        $recency_scale * total * damping * $profile_factor AS score
     FROM shortlist
 ),
 by_score AS (
     SELECT *, row_number() OVER (PARTITION BY story ORDER BY score DESC, neighbour) AS place
     FROM scored
 )
-SELECT story, neighbour, score, support, place FROM by_score WHERE place <= $neighbours
+SELECT story, neighbour, score, support, shared_readers, readers, place
+FROM by_score
+WHERE place <= $neighbours

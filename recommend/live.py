@@ -5,25 +5,27 @@ share or count twice. The factors are those of `formula.sql`, and a test holds t
 """
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import cache
 
 from recommend.order import best_ids
 from recommend.settings import ActionWeights, RecommendSettings
 from recommend.sources import Card, Catalogue, History, Neighbours
 from recommend.trails import ACTION_BITS
-from recommend.trending import HOUR
+from recommend.trending import DAY, HOUR
 
 # Very old actions stay above zero, which a float would reach after about a thousand halvings.
 MAX_HALVINGS = 900
+# Each of these is looked up in the engine while the reader waits.
+_SHORTLIST = 30
 
 
 def live_neighbours(
     source: Card, catalogue: Catalogue, history: History, settings: RecommendSettings
 ) -> Neighbours:
-    sums = _sums_over_readers(source, history, settings)
-    ids = best_ids(sums, settings.shortlist)
-    audiences = history.audiences(ids) if settings.damping else {}
+    sums, shared_readers = _sums_over_readers(source, history, settings)
+    ids = best_ids(sums, min(settings.shortlist, _SHORTLIST))
+    audiences = history.audiences(ids)
     cards = catalogue.cards(ids) if "profile" in settings.factors else {}
     scores = {}
     for article_id in ids:
@@ -33,18 +35,20 @@ def live_neighbours(
         if (audience := audiences.get(article_id, 0)) > settings.popular_after:
             score *= (settings.popular_after / audience) ** settings.damping
         scores[article_id] = settings.recency_scale * score
-    return Neighbours(scores, support=sum(sums[article_id] for article_id in ids))
+    support = sum(sums[article_id] for article_id in ids)
+    return Neighbours(scores, support, {each: shared_readers[each] for each in ids}, audiences)
 
 
 def _sums_over_readers(
     source: Card, history: History, settings: RecommendSettings
-) -> dict[str, float]:
+) -> tuple[dict[str, float], Counter[str]]:
     now, reach, backward_share = history.now, settings.max_steps, settings.backward_share
     behaviour = _behaviour_table(settings.weights if "behaviour" in settings.factors else None)
     half_life = _half_life(settings)
     by_proximity = "proximity" in settings.factors
     sums: defaultdict[str, float] = defaultdict(float)
-    for trail in history.trails(source, history.build.now - round(settings.live_days * 24 * HOUR)):
+    shared_readers: Counter[str] = Counter()
+    for trail in history.trails(source, history.build.now - round(settings.live_days * DAY)):
         if (here := trail.steps.get(source.story)) is None:
             continue
         visit = trail.visits[here]
@@ -52,6 +56,7 @@ def _sums_over_readers(
         activity = _activity(len(trail.visits), settings)
         for there in range(max(here - reach, 0), min(here + reach + 1, len(trail.visits))):
             _, _, article_id, last_at, actions, built_actions = trail.visits[there]
+            shared_readers[article_id] += 1
             # Two old visits gain nothing, unless a new action has deepened them.
             gain = with_all[actions] - with_built[built_actions]
             if gain > 0 and there != here:
@@ -59,7 +64,7 @@ def _sums_over_readers(
                 if by_proximity:
                     gain *= (1 if there > here else backward_share) / (there - here) ** 2
                 sums[article_id] += gain
-    return sums
+    return sums, shared_readers
 
 
 def profile(one: Card, other: Card, floor: float) -> float:

@@ -13,6 +13,7 @@ from recommend.catalogue import EngineCatalogue
 from recommend.experiments import arm_of, record_impression
 from recommend.feed import feed_for, interests_of
 from recommend.history import EngineHistory
+from recommend.pace import paced
 from recommend.settings import RecommendSettings, Strategy
 from recommend.sources import Candidate, Card, ReasonKind
 from recommend.strategies import Ranker
@@ -93,7 +94,8 @@ class Recommender:
     def _ranker(self, user_id: str | None, size: int, own_story: int = _NO_STORY) -> Ranker:
         history = EngineHistory(self._store, self._settings)
         read = history.stories_read(user_id) if user_id else set()
-        return Ranker(self._catalogue, history, self._settings, read | {own_story}, size)
+        settings = paced(self._settings, history.build.pace)
+        return Ranker(self._catalogue, history, settings, read | {own_story}, size, user_id)
 
     def _explained(
         self, candidates: Sequence[Candidate], keywords: Mapping[str, float]

@@ -12,7 +12,7 @@ from recommend.formula import Formula
 from recommend.sources import PROFILE_FIELDS
 
 EVENTS_FILE, PROFILES_FILE, RESULT_FOLDER = "events.csv", "profiles.jsonl", "neighbours"
-_EVENT_COLUMNS = {"reader": "BIGINT", "story": "BIGINT", "action_bit": "INT", "moment": "BIGINT"}
+EVENT_COLUMNS = {"reader": "BIGINT", "story": "BIGINT", "action_bit": "INT", "moment": "BIGINT"}
 # A visit makes about twenty pairs. Summing those in memory is faster than spilling them.
 _VISITS_A_GB = 250_000
 
@@ -38,7 +38,7 @@ class DuckDbRunner:
         with duckdb.connect(config=config) as database:
             database.execute("SET enable_progress_bar = false")
             database.execute("CREATE MACRO array_size(items) AS len(items)")
-            events = database.read_csv(folder / EVENTS_FILE, header=False, columns=_EVENT_COLUMNS)
+            events = database.read_csv(folder / EVENTS_FILE, header=False, columns=EVENT_COLUMNS)
             events.create_view("events")
             database.read_json(folder / PROFILES_FILE, columns=profile_columns).create("profiles")
             try:
@@ -86,7 +86,7 @@ class SparkRunner:
         from pyspark.sql import SparkSession
 
         schemas = (
-            ", ".join(f"{name} {kind}" for name, kind in _EVENT_COLUMNS.items()),
+            ", ".join(f"{name} {kind}" for name, kind in EVENT_COLUMNS.items()),
             ", ".join(["story BIGINT", *(f"{name} ARRAY<STRING>" for name in PROFILE_FIELDS)]),
         )
         builder = SparkSession.builder.master(self.master).appName("tingchao-neighbours")

@@ -43,7 +43,9 @@ class RecommendSettings(_Section):
         default=2, ge=0, description="Added to the values that two profiles share in a field."
     )
     recency_scale: float = Field(default=1, gt=0, description="The recency of an action just now.")
-    half_life_hours: float = Field(default=12, gt=0, description="Recency halves in this time.")
+    half_life_hours: float = Field(
+        default=12, gt=0, description="Recency halves in this time. Unset: each build chooses."
+    )
     activity_base: float = Field(default=2, gt=1, description="The base of activity's logarithm.")
     activity_offset: float = Field(default=1, ge=0, description="Added to that logarithm.")
     backward_share: float = Field(
@@ -67,26 +69,34 @@ class RecommendSettings(_Section):
         default=3, ge=0, description="The live path looks back this long before the last build."
     )
     live_readers: int = Field(
-        default=100, ge=1, le=1000, description="The live path follows a story's latest readers."
+        default=30, ge=1, le=1000, description="The live path follows a story's latest readers."
     )
     live_share: float | None = Field(
         default=None, ge=0, le=1, description="The live path's fixed share. Unset: merge by decay."
     )
 
     trending_half_life_hours: float = Field(
-        default=3, gt=0, description="A reader's part in trending halves in this time."
+        default=0.25, gt=0, description="Trending's shortest half-life. Unset: each build chooses."
     )
     interest_half_life_days: float = Field(
         default=7, gt=0, description="An article's part in a reader's interests halves in this."
     )
     cf_evidence: float = Field(
-        default=4, gt=0, description="The support at which `cf` gets half the say in `auto`."
+        default=4,
+        gt=0,
+        description="The support that gives `cf` half the say. Unset: each build chooses.",
     )
     trending_evidence: float = Field(
         default=20, gt=0, description="The recent readers at which trending gets half its say."
     )
     content_weight: float = Field(
         default=0.03, ge=0, description="The say that content keeps however many readers there are."
+    )
+    min_readers: int = Field(
+        default=4, ge=1, le=30, description="The readers that behaviour needs to count in `auto`."
+    )
+    crowd_readers: int = Field(
+        default=100, ge=1, description="With this many readers in 30 days, single steps count too."
     )
 
     @property

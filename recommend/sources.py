@@ -8,7 +8,9 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
 
 from corpus.article import key_of
+from recommend.pace import Pace
 from recommend.trails import Act, Trail
+from recommend.trending import Readers
 
 PROFILE_FIELDS = ("keywords", "category", "source", "tags")
 CARD_FIELDS = ("id", "story", *PROFILE_FIELDS)
@@ -53,6 +55,10 @@ class Neighbours:
 
     scores: Mapping[str, float] = field(default_factory=dict)
     support: float = 0.0
+    shared_readers: Mapping[str, int] = field(default_factory=dict)
+    """At least this many read both the story and that neighbour."""
+    audiences: Mapping[str, int] = field(default_factory=dict)
+    """At least this many read that neighbour."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +67,9 @@ class Build:
 
     now: int = 0
     arrival: int = 0
+    pace: Pace | None = None
+    readers: int = 0
+    """The site's different readers in the month before."""
 
 
 class Catalogue(Protocol):
@@ -107,6 +116,8 @@ class History(Protocol):
 
     def audiences(self, ids: Collection[str]) -> dict[str, int]:
         """The number of readers of each article."""
+
+    def recent_readers(self) -> Readers: ...
 
     def heat(self) -> Mapping[str, float]:
         """The hottest articles, each with its decayed number of readers."""

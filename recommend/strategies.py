@@ -1,17 +1,23 @@
 """The strategies. Each recalls candidates for a source, filters them and ranks them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from corpus.errors import InputError
+from recommend.backing import bar_for
+from recommend.blending import blended, ranked
 from recommend.live import decay, live_neighbours
 from recommend.order import best_ids
 from recommend.settings import RecommendSettings, Strategy
 from recommend.sources import Candidate, Card, Catalogue, History, Neighbours, ReasonKind
+from recommend.variety import VariedList
 
 _CONTENT_RECALL = 20
+# Enough to reach past a topic that has taken every place so far.
+_DEEP_RECALL = 100
 _POINTS = 10_000
+_ACTS_LOOKED_BACK = 5
 
 
 @dataclass(frozen=True)
@@ -24,6 +30,7 @@ class Ranker:
     hidden: Set[int]
     """The source's own story, and those that the reader has read."""
     size: int
+    user_id: str | None = None
 
     def related(self, source: Card, strategy: Strategy) -> list[Candidate]:
         return _STRATEGIES[strategy](self, source)[: self.size]
@@ -37,7 +44,7 @@ class Ranker:
         for card in self.catalogue.weighing(source.keywords, self.hidden, 2 * self.size):
             score = sum(weight for word, weight in card.keywords.items() if word in source.keywords)
             candidates.append(Candidate(card.id, card.story, score, "keywords"))
-        return _ranked(candidates)
+        return ranked(candidates)
 
     def cf(self, source: Card) -> list[Candidate]:
         return self._by_story(self.neighbours(source).scores, "also_read")
@@ -47,34 +54,28 @@ class Ranker:
 
     def auto(self, source: Card) -> list[Candidate]:
         content = self.covering(source.keywords) if source.keywords else _scaled(self.mlt(source))
-        return self.blend(self.neighbours(source), content, source)
+        return self.blend(self.neighbours(source), content, source, self._before(source))
 
     def blend(
-        self, neighbours: Neighbours, content: Sequence[Candidate], source: Card | None = None
+        self,
+        neighbours: Neighbours,
+        content: Sequence[Candidate],
+        source: Card | None = None,
+        earlier: Neighbours | None = None,
     ) -> list[Candidate]:
-        """`cf` has a say as large as its evidence, then trending, and content has the rest."""
-        settings = self.settings
-        also_read, trending = self._by_story(neighbours.scores, "also_read"), self.trending()
-        support, heat = neighbours.support if also_read else 0, _total(trending)
-        cf_say = support / (support + settings.cf_evidence)
-        trending_say = heat / (heat + settings.trending_evidence)
-        weighted = (
-            (also_read, cf_say / (_total(also_read) or 1)),
-            (trending, (1 - cf_say) * trending_say / (heat or 1)),
-            (content, (1 - cf_say) * max(1 - trending_say, settings.content_weight)),
+        """Behaviour that enough readers stand behind, mixed with content, and varied."""
+        history = self.history
+        bar = bar_for(history.build.readers, self.settings, has_content=bool(content))
+        evidence: dict[ReasonKind, Mapping[str, float]] = {
+            "also_read": bar.linked(neighbours),
+            "similar_readers": bar.linked(earlier or Neighbours()),
+            "trending": bar.popular(history.heat(), history.recent_readers()),
+        }
+        stories = self.catalogue.stories(set().union(*evidence.values()))
+        also_read, similar, trending = (
+            self._by_story(scores, reason, stories) for reason, scores in evidence.items()
         )
-        scores: defaultdict[int, float] = defaultdict(float)
-        strongest: dict[int, tuple[float, Candidate]] = {}
-        for candidates, weight in weighted:
-            for candidate in candidates:
-                story, part = candidate.story, weight * candidate.score
-                scores[story] += part
-                if story not in strongest or part > strongest[story][0]:
-                    strongest[story] = part, candidate
-        best = sorted(scores, key=scores.__getitem__, reverse=True)[: self.size]
-        return self._filled(
-            [strongest[each][1]._replace(score=scores[each]) for each in best], source
-        )
+        return self._varied(blended(also_read + similar, trending, content, self.settings), source)
 
     def covering(self, keywords: Mapping[str, float]) -> list[Candidate]:
         """Scored by the squared share of these keywords' weight that an article has.
@@ -104,11 +105,25 @@ class Ranker:
         mixed = weighted_sum(
             (each, part / (sum(each.scores.values()) or 1)) for each, part in parts
         )
-        return Neighbours(mixed.scores, built.support + live.support)
+        return replace(mixed, support=built.support + live.support)
 
-    def _by_story(self, scores: Mapping[str, float], reason: ReasonKind) -> list[Candidate]:
+    def _before(self, source: Card) -> Neighbours | None:
+        """The neighbours of the story that the reader came from, with a small say at most."""
+        acts = self.history.latest_acts(self.user_id, _ACTS_LOOKED_BACK) if self.user_id else ()
+        cards = self.catalogue.cards([act.item_id for act in acts if act.item_id != source.id])
+        if not (others := [card for card in cards.values() if card.story != source.story]):
+            return None
+        found, evidence = self.neighbours(others[0]), self.settings.cf_evidence
+        return replace(found, support=evidence / 2 * found.support / (found.support + evidence))
+
+    def _by_story(
+        self,
+        scores: Mapping[str, float],
+        reason: ReasonKind,
+        stories: Mapping[str, int] | None = None,
+    ) -> list[Candidate]:
         """Copies add up and the best stands for them. Ids that have no article drop out."""
-        stories = self.catalogue.stories(scores)
+        stories = self.catalogue.stories(scores) if stories is None else stories
         by_story: dict[int, Candidate] = {}
         for article_id in best_ids(scores):
             if article_id not in stories:
@@ -118,19 +133,23 @@ class Ranker:
                 by_story[story] = by_story[story]._replace(score=by_story[story].score + score)
             elif story not in self.hidden and score > 0:
                 by_story[story] = Candidate(article_id, story, score, reason)
-        return _ranked(by_story.values())
+        return ranked(by_story.values())
 
-    def _filled(self, chosen: list[Candidate], source: Card | None) -> list[Candidate]:
-        def rest() -> tuple[set[int], int]:
-            return {*self.hidden, *(each.story for each in chosen)}, self.size - len(chosen)
-
-        if source and len(chosen) < self.size:
-            chosen += [
-                each._replace(score=0.0) for each in self.catalogue.worded_like(source, *rest())
-            ]
+    def _varied(self, candidates: Sequence[Candidate], source: Card | None) -> list[Candidate]:
+        """Filled up with similar wording, then with more of one topic, then with the newest."""
+        varied = VariedList(self.catalogue, self.size)
+        varied.offer(candidates)
+        if source and varied.room:
+            wanted = _DEEP_RECALL if varied.held else varied.room
+            worded = self.catalogue.worded_like(source, self._hidden_with(candidates), wanted)
+            varied.offer(each._replace(score=0.0) for each in worded)
+        chosen = ranked(varied.chosen + varied.held[: varied.room])
         if len(chosen) < self.size:
-            chosen += self.catalogue.newest(*rest())
+            chosen += self.catalogue.newest(self._hidden_with(chosen), self.size - len(chosen))
         return chosen
+
+    def _hidden_with(self, candidates: Iterable[Candidate]) -> set[int]:
+        return {*self.hidden, *(each.story for each in candidates)}
 
 
 _STRATEGIES: dict[Strategy, Callable[[Ranker, Card], list[Candidate]]] = {
@@ -151,21 +170,18 @@ def strategy_named(name: str) -> Strategy:
 def weighted_sum(parts: Iterable[tuple[Neighbours, float]]) -> Neighbours:
     scores: defaultdict[str, float] = defaultdict(float)
     support = 0.0
+    # One reader may be in several parts, so the largest count stands and not the sum.
+    shared_readers: Counter[str] = Counter()
+    audiences: Counter[str] = Counter()
     for neighbours, weight in parts:
         support += weight * neighbours.support
+        shared_readers |= Counter(neighbours.shared_readers)
+        audiences |= Counter(neighbours.audiences)
         for article_id, score in neighbours.scores.items():
             scores[article_id] += weight * score
-    return Neighbours(scores, support)
+    return Neighbours(scores, support, shared_readers, audiences)
 
 
-def _ranked(candidates: Iterable[Candidate]) -> list[Candidate]:
-    return sorted(candidates, key=lambda each: each.score, reverse=True)
-
-
-def _total(candidates: Iterable[Candidate]) -> float:
-    return sum(each.score for each in candidates)
-
-
-def _scaled(ranked: list[Candidate]) -> list[Candidate]:
+def _scaled(worded: list[Candidate]) -> list[Candidate]:
     """With the best at a half: BM25 has no scale that says how alike two texts are."""
-    return [each._replace(score=each.score / ranked[0].score / 2) for each in ranked]
+    return [each._replace(score=each.score / worded[0].score / 2) for each in worded]

@@ -1,14 +1,17 @@
 """The events played so far, held in memory. It cannot know the future: it has not been told."""
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
 from itertools import takewhile
 
 from recommend.order import best_ids
+from recommend.pace import paced
 from recommend.settings import RecommendSettings
 from recommend.sources import Build, Card, Neighbours
 from recommend.trails import Act, Trail, trail_of
-from recommend.trending import ARTICLES_AN_HOUR, HOUR, first_hour, heat_of, hottest
+from recommend.trending import ARTICLES_A_PERIOD, Period, Readers, heat_from, periods_until
 
 
 class ReplayHistory:
@@ -23,9 +26,8 @@ class ReplayHistory:
         self._last_visits: defaultdict[int, dict[str, int]] = defaultdict(dict)
         self._audiences: defaultdict[str, set[str]] = defaultdict(set)
         self._trails: dict[str, Trail] = {}
-        self._hour = _Hour(0)
-        self._past_hours: dict[int, dict[str, int]] = {}
-        self._past_heat: dict[str, float] | None = None
+        self._played: list[Act] = []
+        self._past_readers = lru_cache(maxsize=64)(self._readers_in)
 
     def add(self, act: Act) -> None:
         """Acts come in time order."""
@@ -36,10 +38,7 @@ class ReplayHistory:
         self._last_visits[story].pop(act.user_id, None)  # So that the latest stands last.
         self._last_visits[story][act.user_id] = act.timestamp
         self._trails.pop(act.user_id, None)
-        if act.timestamp >= self._hour.start + HOUR:
-            self._past_hours[self._hour.start] = self._hour.readers()
-            self._hour, self._past_heat = _Hour(act.timestamp - act.timestamp % HOUR), None
-        self._hour.add(act)
+        self._played.append(act)
 
     def publish(self, build: Build, lists: Iterable[tuple[list[str], Neighbours]]) -> None:
         self.build = build
@@ -64,13 +63,20 @@ class ReplayHistory:
     def audiences(self, ids: Collection[str]) -> dict[str, int]:
         return {article_id: len(self._audiences[article_id]) for article_id in ids}
 
+    def recent_readers(self) -> Readers:
+        current, *past = periods_until(self.now)
+        return {current: self._readers_in(current)} | {it: self._past_readers(it) for it in past}
+
     def heat(self) -> dict[str, float]:
-        if self._past_heat is None:
-            first = first_hour(self.now)
-            self._past_hours = {at: each for at, each in self._past_hours.items() if at >= first}
-            self._past_heat = heat_of(self._past_hours, self.now, self._settings)
-        this_hour = {self._hour.start: self._hour.readers()}
-        return hottest(heat_of(this_hour, self.now, self._settings, self._past_heat))
+        return heat_from(self.recent_readers(), paced(self._settings, self.build.pace))
+
+    def _readers_in(self, period: Period) -> dict[str, int]:
+        first, end = (bisect_left(self._played, (moment,)) for moment in period)
+        acts = self._played[first:end]
+        visits = {(act.item_id, act.user_id) for act in acts}
+        readers = Counter(article_id for article_id, _ in visits)
+        busiest = best_ids(Counter(act.item_id for act in acts), ARTICLES_A_PERIOD)
+        return {article_id: readers[article_id] for article_id in busiest}
 
     def _trail(self, user_id: str, since: int) -> Trail:
         # `since` changes only with a build, which empties this cache.
@@ -78,17 +84,3 @@ class ReplayHistory:
         acts = takewhile(lambda act: act.timestamp >= since, latest)
         self._trails[user_id] = trail_of(acts, self._story_of, self.build.arrival)
         return self._trails[user_id]
-
-
-class _Hour:
-    def __init__(self, start: int) -> None:
-        self.start = start
-        self._events: Counter[str] = Counter()
-        self._readers: defaultdict[str, set[str]] = defaultdict(set)
-
-    def add(self, act: Act) -> None:
-        self._events[act.item_id] += 1
-        self._readers[act.item_id].add(act.user_id)
-
-    def readers(self) -> dict[str, int]:
-        return {each: len(self._readers[each]) for each in best_ids(self._events, ARTICLES_AN_HOUR)}

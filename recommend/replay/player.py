@@ -10,16 +10,15 @@ from tempfile import TemporaryDirectory
 from corpus.errors import InputError
 from engine.store import Store
 from recommend.batch import Batch
+from recommend.pace import paced
 from recommend.replay.catalogue import ReplayCatalogue
 from recommend.replay.history import ReplayHistory
 from recommend.runners import DuckDbRunner
 from recommend.settings import RecommendSettings, Strategy
-from recommend.sources import Build, Candidate, Card
+from recommend.sources import Candidate, Card
 from recommend.strategies import Ranker
 from recommend.trails import Act
-from recommend.trending import HOUR
-
-DAY = 24 * HOUR
+from recommend.trending import DAY
 
 
 @dataclass(frozen=True)
@@ -71,7 +70,8 @@ class Replay:
     ) -> list[Candidate]:
         """What the service would answer now. Other `settings` do not reach the builds."""
         hidden = self.history.stories_read(move.user_id)
-        ranker = Ranker(self.catalogue, self.history, settings or self.settings, hidden, size)
+        settings = paced(settings or self.settings, self.history.build.pace)
+        ranker = Ranker(self.catalogue, self.history, settings, hidden, size, move.user_id)
         return ranker.related(move.source, strategy)
 
     def _moves_in(self, acts: list[Act]) -> Iterator[Move]:
@@ -83,5 +83,6 @@ class Replay:
 
     def _build(self, batch: Batch) -> None:
         batch.add(self.acts[batch.events : self.played])
-        lists = batch.neighbours(self.settings, DuckDbRunner())
-        self.history.publish(Build(batch.now, self.played), lists)
+        build = batch.surveyed(self.played, self.settings)
+        lists = batch.neighbours(paced(self.settings, build.pace), DuckDbRunner())
+        self.history.publish(build, lists)

@@ -1,8 +1,13 @@
 """`auto`, trending and the feed."""
 
+from collections import Counter
+
 import pytest
 
+from recommend import build
+from recommend.build import build_neighbours
 from recommend.events import record_events
+from recommend.settings import RecommendSettings
 from tests.recommending import document, event, ids_of, put, views
 
 DAY = 24 * 60
@@ -17,13 +22,18 @@ TITLES = {
 
 
 @pytest.fixture(autouse=True)
-def _articles(store):
+def _articles(store, monkeypatch):
+    monkeypatch.setattr(build, "SETTLING_SECONDS", 0)
     put(store, [document(key, title) for key, title in TITLES.items()])
 
 
 def first(response):
     hit = response.json()["hits"][0]
     return hit["id"], hit["reason"].partition(":")[0]
+
+
+def reasons(response):
+    return [hit["reason"] for hit in response.json()["hits"]]
 
 
 def test_auto_moves_from_content_to_readers_as_evidence_grows(store, client):
@@ -37,14 +47,70 @@ def test_auto_moves_from_content_to_readers_as_evidence_grows(store, client):
 
 def test_a_new_reader_gets_trending_stories_which_reloads_cannot_make(store, client):
     stale = [event(f"u{n}", "metro", -2 * DAY) for n in range(9)]
-    reloads = [event("fan", "match", n / 10) for n in range(50)]
-    record_events(store, [*stale, *reloads, event("u", "rain"), event("v", "rain")], wait=True)
-    answer = client.get("/api/readers/newcomer/feed?size=4")
-    assert ids_of(answer)[:3] == ["rain", "match", "metro"]
-    assert [hit["reason"] for hit in answer.json()["hits"][2:]] == [
-        "Trending",
-        "Recently published",
-    ]
+    reloads = [event("fan", "match", -n * n) for n in range(50)]
+    record_events(store, [*stale, *reloads, *(event(u, "rain") for u in "abcdef")], wait=True)
+    answer = client.get("/api/readers/newcomer/feed?size=3")
+    assert ids_of(answer)[:2] == ["rain", "metro"]
+    assert reasons(answer) == ["Trending", "Trending", "Recently published"]
+
+
+@pytest.mark.parametrize("built", [False, True])
+def test_what_three_colleagues_read_changes_no_list(store, client, built):
+    paths = ["/api/articles/water/related", "/api/readers/newcomer/feed"]
+    before = [client.get(path).json() for path in paths]
+    for day in range(3):
+        reading = [it for u in "uvw" for it in views(u, ["water", "match", "rain"], day * DAY)]
+        record_events(store, reading, wait=True)
+        if built and day < 2:
+            build_neighbours(store, RecommendSettings())
+    assert [client.get(path).json() for path in paths] == before
+
+    record_events(store, views("fourth", ["water", "match"], 2 * DAY), wait=True)
+    answer = client.get(paths[0])
+    assert ids_of(answer)[:2] == ["pipes", "match"]
+    assert reasons(answer)[1] == "Readers of this also read"
+
+
+def test_one_readers_step_counts_only_in_a_crowd_and_to_a_well_read_story(store, client_of):
+    events = [*views("u", ["water", "match"]), *views("v", ["water", "rain"])]
+    record_events(store, [*events, *(event(f"w{n}", "match", -9 * DAY) for n in range(4))])
+    build_neighbours(store, RecommendSettings())
+
+    def by_behaviour(source, crowd_readers):
+        client = client_of(store, recommend=RecommendSettings(crowd_readers=crowd_readers))
+        answer = client.get(f"/api/articles/{source}/related")
+        listed = zip(ids_of(answer), reasons(answer), strict=True)
+        return [each for each, reason in listed if reason.startswith(("Readers", "Trending"))]
+
+    assert by_behaviour("water", crowd_readers=7) == []
+    assert by_behaviour("water", crowd_readers=6) == ["match"]
+    # No article shares a keyword with this one, so there is no content to prefer.
+    assert by_behaviour("match", crowd_readers=7) == []
+    assert by_behaviour("match", crowd_readers=6) == ["water", "rain"]
+
+
+def test_the_story_that_a_reader_came_from_has_a_say(store, client):
+    others = [each for n in range(9) for each in views(f"u{n}", ["metro", "match"], -9 * DAY)]
+    record_events(store, [*others, *views("me", ["metro", "water"])], wait=True)
+    mine = client.get("/api/articles/water/related?user_id=me")
+    assert ids_of(mine)[:2] == ["pipes", "match"]
+    assert reasons(mine)[1] == "Read by people who read what you read"
+    assert set(reasons(client.get("/api/articles/water/related"))[1:]) == {"Recently published"}
+
+
+def test_one_topic_gets_half_a_list_unless_nothing_else_is_related(store, client):
+    def stories(name, count, title, words):
+        keywords = dict.fromkeys(words.split(), 1)
+        return [document(f"{name} {n}", title, keywords=keywords) for n in range(count)]
+
+    def topics():
+        return Counter(it.split()[0] for it in ids_of(client.get("/api/articles/fire 0/related")))
+
+    put(store, stories("fire", 40, "北岭仓库起火", "北岭 仓库 起火 消防 浓烟"))
+    assert topics() == {"fire": 10}
+    put(store, stories("drill", 3, "北岭学校演练", "北岭 学校 演练 疏散 师生"))
+    put(store, stories("rent", 2, "仓库租金上涨", "仓库 租金 上涨 物流 园区"))
+    assert topics() == {"fire": 5, "drill": 3, "rent": 2}
 
 
 def test_the_feed_prefers_recent_and_deep_interests(store, client):

@@ -19,8 +19,10 @@ def client(request, new_store, client_of):
     copies = {f"{story}/{n}": story for story in STORIES for n in (1, 2)}
     put(store, [document(each, "云溪停水抢修", story) for each, story in copies.items()])
     events = [event("me", "read/2"), event("me", "source/2", 1)]
-    for n in (1, 2):
-        events += views(f"reader{n}", [*(f"{story}/{n}" for story in STORIES), "never imported"])
+    for reader, n in enumerate([1, 2] * 4):
+        events += views(
+            f"reader{reader}", [*(f"{story}/{n}" for story in STORIES), "never imported"]
+        )
     record_events(store, events, wait=True)
     if request.param == "built":
         build_neighbours(store, RecommendSettings())

@@ -13,7 +13,7 @@ from tests.recommending import acts_of, at, document, event, put, views
 
 DAY = 24 * 60
 WORDS = ["停水", "地铁", "暴雨", "招生", "联赛", "丰收", "票价", "抢修", "预警", "听证"]
-SETTINGS = RecommendSettings(popular_after=4, live_days=1, live_readers=4)
+SETTINGS = RecommendSettings(popular_after=4, live_days=1, live_readers=4, crowd_readers=10)
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +36,7 @@ def site(new_store):
             minute,
             action,
         )
-        for minute, action in zip(range(0, 4 * DAY, 16), pick.choices(ACTIONS, k=360), strict=True)
+        for minute, action in zip(range(0, 4 * DAY, 6), pick.choices(ACTIONS, k=960), strict=True)
     ]
     put(store := new_store(), documents)
     return store, documents, events
@@ -49,12 +49,12 @@ def test_the_api_serves_the_lists_that_the_replay_scores(site, store, client_of,
     replay = Replay(whole, acts_of(events), SETTINGS)
     built = compared = 0
     for number, move in enumerate(replay.moves(days=2)):
-        if number % 12:
+        if number % 29:
             continue
         put(store, [each for each in documents if each["oldest"] <= replay.history.now])
         if built != replay.history.build.arrival:
             record_events(store, events[: (built := replay.history.build.arrival)])
-            build_neighbours(store, SETTINGS)
+            assert build_neighbours(store, SETTINGS).pace == replay.history.build.pace
         record_events(store, events[: replay.played], wait=True)
         for strategy in ("auto", "cf", "trending", "keywords"):
             params = {"strategy": strategy, "user_id": move.user_id}
@@ -68,6 +68,7 @@ def test_the_api_serves_the_lists_that_the_replay_scores(site, store, client_of,
             )
             compared += len(hits)
     assert compared > 300
+    assert replay.history.build.pace
 
 
 def test_later_events_and_articles_change_no_list(site):
@@ -81,7 +82,7 @@ def test_later_events_and_articles_change_no_list(site):
             assert all(published[each.article_id] <= replay.history.now for each in shown)
             yield [each.article_id for each in shown]
 
-    without_last_day = list(lists(events[:-90], days=1))
+    without_last_day = list(lists(events[:-240], days=1))
     assert len(without_last_day) > 40
     assert list(lists(events, days=2))[: len(without_last_day)] == without_last_day
 

@@ -3,7 +3,6 @@ import random
 import pytest
 
 from recommend.events import ACTIONS, record_events
-from recommend.settings import RecommendSettings
 from tests.recommending import document, event, put
 from tests.stored import documents_in
 
@@ -31,18 +30,20 @@ def test_spark_and_duckdb_publish_the_same_scores(store, tingchao, monkeypatch, 
     (folder := tmp_path / "工作 folder").mkdir()
 
     def built(*options):
-        constants = RecommendSettings(neighbours=10, popular_after=15).model_dump_json()
+        constants = '{"neighbours": 10, "popular_after": 15}'
         options = (*options, "--work-dir", str(folder))
         result = tingchao("recommend", "build", *options, recommend=constants)
         assert result.exit_code == 0, result.exception
+        assert "Chose half_life_hours" in result.stdout
         return {
-            (min(each["articles"]), neighbour): score
+            (min(each["articles"]), neighbour, name): number
             for each in documents_in(store, "neighbours").values()
-            for neighbour, score in zip(
-                each["neighbours"]["ids"], each["neighbours"]["scores"], strict=True
+            for name in ("scores", "shared_readers", "audiences")
+            for neighbour, number in zip(
+                each["neighbours"]["ids"], each["neighbours"][name], strict=True
             )
         }
 
     expected = built()
-    assert len(expected) == 55 * 10
+    assert len(expected) == 55 * 10 * 3
     assert built("--engine", "spark", "--master", "local[2]") == pytest.approx(expected, rel=2e-5)

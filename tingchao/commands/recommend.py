@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
+from recommend.pace import Pace
+
 app = typer.Typer()
 group = typer.Typer(name="recommend", help="Build and judge related reading.", no_args_is_help=True)
 app.add_typer(group)
@@ -102,6 +104,7 @@ def build(
     typer.echo(
         f"Published the neighbours of {summary.stories:,} stories, from {summary.events:,} events."
     )
+    typer.echo(_about(summary.pace))
 
 
 @group.command()
@@ -140,6 +143,7 @@ def evaluate(
     typer.echo(f"{'strategy':10}{'moves':>9}{'hit rate@10':>13}{'nDCG@10':>9}{'coverage':>10}")
     for name, it in results.items():
         typer.echo(f"{name:10}{it.moves:9,}{it.hit_rate:13.3f}{it.ndcg:9.3f}{it.coverage:10.3f}")
+    typer.echo(f"In the replay's last build: {_about(replay.history.build.pace)}")
 
 
 @group.command()
@@ -178,3 +182,9 @@ def forget(user_id: Annotated[str, typer.Argument(help="The reader.")]) -> None:
     typer.echo(
         f"Deleted {forget_reader(open_store(Settings()), user_id):,} events and impressions."
     )
+
+
+def _about(pace: Pace | None) -> str:
+    if pace is None:
+        return "Too few readers moved on to choose half-lives, so the settings apply."
+    return f"Chose {pace}."

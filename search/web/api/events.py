@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from corpus.errors import InputError, OverLimit
 from indexer.files import ReadOptions, parse_time
-from recommend.bookmarks import bookmarks_of, remove_bookmark
+from recommend.bookmarks import MAX_LISTED, bookmark_page, remove_bookmark
 from recommend.events import MAX_READER_CHARS, Event, event_of, forget_reader, record_events
 from search.stories.articles import ArticleView, view_of
 from search.web.dependencies import CurrentService
@@ -27,6 +27,8 @@ class EventReceipt(BaseModel):
 
 class Bookmarks(BaseModel):
     hits: list[ArticleView]
+    total: int = 0
+    pages: int = 1
 
 
 @router.post("/events")
@@ -55,9 +57,16 @@ def delete_reader(service: CurrentService, user_id: ReaderId) -> None:
 
 
 @router.get("/bookmarks")
-def list_bookmarks(service: CurrentService, user_id: str) -> Bookmarks:
-    """The last 200 articles for which the reader has a `bookmark` event."""
-    return Bookmarks(hits=[view_of(service, each) for each in bookmarks_of(service.store, user_id)])
+def list_bookmarks(
+    service: CurrentService,
+    user_id: str,
+    page: Annotated[int, Query(ge=1)] = 1,
+    size: Annotated[int, Query(ge=1, le=MAX_LISTED)] = MAX_LISTED,
+) -> Bookmarks:
+    """The articles for which the reader has a `bookmark` event, the latest first."""
+    found = bookmark_page(service.store, user_id, page, size)
+    hits = [view_of(service, each) for each in found.articles]
+    return Bookmarks(hits=hits, total=found.total, pages=found.pages)
 
 
 @router.delete("/bookmarks", status_code=204)

@@ -4,22 +4,28 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Query, Request, Response
 
-from recommend.bookmarks import bookmarks_of, remove_bookmark
+from recommend.bookmarks import bookmark_page, remove_bookmark
 from recommend.events import Action, event_of, forget_reader, record_events
 from recommend.recommender import MAX_SIZE, Recommender
 from search.service import Service
 from search.web.dependencies import CurrentService
-from search.web.pages.addresses import ArticleId, address
+from search.web.pages.addresses import ArticleId, address, local
 from search.web.pages.reader import is_recorded, reader_of, set_recording
 from search.web.pages.rendering import redirect, render
 
 router = APIRouter()
 
+_BOOKMARKS_A_PAGE = 20
+
 
 @router.get("/reading")
-def reading(request: Request, service: CurrentService) -> Response:
+def reading(
+    request: Request, service: CurrentService, page: Annotated[int, Query(ge=1)] = 1
+) -> Response:
     reader = reader_of(request)
-    bookmarks = bookmarks_of(service.store, reader) if reader else []
+    bookmarks = bookmark_page(service.store, reader, page, _BOOKMARKS_A_PAGE) if reader else None
+    if bookmarks and page > bookmarks.pages:  # The last page's bookmarks were removed.
+        return redirect(address("/reading", page=bookmarks.pages) + "#bookmarks")
     return render(request, "reading.html", bookmarks=bookmarks, recorded=is_recorded(request))
 
 
@@ -38,13 +44,18 @@ def note_view(request: Request, service: CurrentService, article_id: ArticleId) 
 
 @router.post("/reading/bookmark")
 def bookmark(
-    request: Request, service: CurrentService, article_id: ArticleId, on: Annotated[bool, Form()]
+    request: Request,
+    service: CurrentService,
+    article_id: ArticleId,
+    on: Annotated[bool, Form()],
+    back: Annotated[str, Form()] = "",
 ) -> Response:
+    """`back` is the article's address with the search whose keywords it marks."""
     if on:
         _record(request, service, article_id, "bookmark")
     elif reader := reader_of(request):
         remove_bookmark(service.store, reader, article_id)
-    return redirect(address("/article", id=article_id))
+    return redirect(local(back) if back else address("/article", id=article_id))
 
 
 @router.post("/reading/recording")
