@@ -15,7 +15,7 @@ from corpus.tone.fitting import Example
 from corpus.tone.model import shipped_model
 from corpus.tone.scoring import families_of, folds_of, guesses_of, held_out, scores_of
 from corpus.words import segmenter_for
-from indexer.prepared import prepare
+from indexer.prepared import prepare_all
 
 # SnowNLP reads only some dozens of texts a second.
 _SNOWNLP_SAMPLE = 2_500
@@ -77,19 +77,18 @@ def _report_cost(genre: str, articles: Sequence[Article]) -> None:
     """The engine's work is left out, so the share of a whole import is smaller."""
     sample = articles[:: len(articles) // _TIMED_ARTICLES + 1]
     segmenter = segmenter_for()
-    whole = _cpu_seconds(lambda article: prepare(article, segmenter), sample)
-    tone = _cpu_seconds(shipped_model().guess, sample)
+    whole = _cpu_seconds(lambda batch: prepare_all(batch, segmenter), sample)
+    tone = _cpu_seconds(shipped_model().guesses, sample)
     print(
         f"{genre}: a guess takes {tone * 1e6:.0f} µs of CPU, and adds {tone / (whole - tone):.1%} "
         f"to the {(whole - tone) * 1e6:.0f} µs of preparing an article."
     )
 
 
-def _cpu_seconds(work: Callable[[Article], object], articles: Sequence[Article]) -> float:
+def _cpu_seconds(work: Callable[[Sequence[Article]], object], articles: Sequence[Article]) -> float:
     def run() -> float:
         started = time.process_time()
-        for article in articles:
-            work(article)
+        work(articles)
         return (time.process_time() - started) / len(articles)
 
     return min(run() for _ in range(3))

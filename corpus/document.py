@@ -20,7 +20,7 @@ from corpus.reposts import reposted_text
 from corpus.searchable import labels_of, text_fields
 from corpus.tone import Tone, ToneBy
 from corpus.tone.labels import supplied_tone
-from corpus.tone.model import ToneModel, shipped_model
+from corpus.tone.model import shipped_model
 from corpus.words import Segmenter
 
 ARTICLE_FIELDS = tuple(Article.model_fields)
@@ -82,7 +82,9 @@ def digest_of(article: Article) -> str:
     return xxhash.xxh3_128_hexdigest(orjson.dumps(fields, option=orjson.OPT_SORT_KEYS))
 
 
-def document_of(article: Article, segmenter: Segmenter) -> dict[str, Any]:
+def document_of(
+    article: Article, segmenter: Segmenter, guess: Tone | None = None
+) -> dict[str, Any]:
     """Every field that depends on the article alone; the writer adds the story's and `turn`."""
     title, body = fold(article.title), fold(article.content)
     title_words, body_words = segmenter.words(title), segmenter.words(body)
@@ -105,16 +107,16 @@ def document_of(article: Article, segmenter: Segmenter) -> dict[str, Any]:
         "body_key": key_of("".join(body.split()) or FIELD_BREAK + "".join(title.split())),
         "simhash": f"{simhash:016x}",
         "segments": segment_terms(simhash),
-        **tone_of(article, shipped_model()),
+        **tone_of(article, guess or shipped_model().guess(article)),
         **engagement_of(article.extra),
     }
 
 
-def tone_of(article: Article, model: ToneModel) -> dict[str, str]:
+def tone_of(article: Article, guess: Tone) -> dict[str, str]:
     """`tone` and `tone_by`, as they are unless a person has corrected them."""
     if supplied := supplied_tone(article.extra):
         return {"tone": supplied, "tone_by": "supplied"}
-    return {"tone": model.guess(article), "tone_by": "model"}
+    return {"tone": guess, "tone_by": "model"}
 
 
 def _orders_of(article: Article) -> dict[str, int]:

@@ -14,7 +14,7 @@ from itertools import chain, islice
 
 from corpus.article import Article
 from corpus.words import segmenter_for
-from indexer.prepared import Prepared, prepare
+from indexer.prepared import Prepared, prepare_all
 
 # A batch is written in one turn of the lease, and other writers wait that long.
 BATCH_ARTICLES = 3000
@@ -69,8 +69,7 @@ def _batches(articles: Iterable[Article]) -> Iterator[list[Article]]:
 
 
 def _prepare_all(batch: list[Article], user_words: tuple[str, ...]) -> list[Prepared]:
-    segmenter = segmenter_for(user_words)
-    return [prepare(article, segmenter) for article in batch]
+    return prepare_all(batch, segmenter_for(user_words))
 
 
 def _usable_cores() -> int:

@@ -86,7 +86,7 @@ class IndexWriter:
         """Store the placed articles, and refresh so that the next lookup sees them."""
         engine, index = self.store.engine, self.index.name
         placed = {article_id: fields["story"] for article_id, fields in placements.items()}
-        tones = ToneStamps(self.store, self.index, placed, deleted)
+        tones = ToneStamps(self.store, self.index, placed, arriving, deleted)
 
         def put(article: Prepared, **kept: int) -> bytes:
             if self.index.meta["format"] == 1:

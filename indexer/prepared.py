@@ -1,5 +1,6 @@
 """The work on an article that needs no engine, and so runs outside the write lease."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import orjson
@@ -7,6 +8,8 @@ import orjson
 from corpus.article import Article
 from corpus.document import document_of
 from corpus.sketch import Sketch, sketch_of
+from corpus.tone import Tone
+from corpus.tone.model import shipped_model
 from corpus.words import Segmenter
 from engine.connection import Json
 
@@ -31,6 +34,12 @@ class Prepared(NamedTuple):
         return Article.model_validate_json(self.document)
 
 
-def prepare(article: Article, segmenter: Segmenter) -> Prepared:
-    document = document_of(article, segmenter)
+def prepare_all(articles: Sequence[Article], segmenter: Segmenter) -> list[Prepared]:
+    guessed = zip(articles, shipped_model().guesses(articles), strict=True)
+    return [prepare(article, segmenter, guess) for article, guess in guessed]
+
+
+def prepare(article: Article, segmenter: Segmenter, guess: Tone | None = None) -> Prepared:
+    """`guess` is the shipped model's, where the caller has it."""
+    document = document_of(article, segmenter, guess)
     return Prepared(article.id, document["digest"], sketch_of(article), orjson.dumps(document))

@@ -16,13 +16,13 @@ from indexer import stories
 from indexer.deletions import Deletion, deleted_after
 from indexer.index_writer import IndexWriter, Outcome, outcomes_of
 from indexer.mending import mend, unmended
-from indexer.prepared import Prepared, prepare
+from indexer.prepared import Prepared, prepare_all
 
 
 def write_articles(store: Store, articles: Sequence[Article]) -> Counter[Outcome]:
     """Add or replace articles. They are durable and searchable on return."""
     words = user_words(store, store.live("articles"))
-    return write_prepared(store, [prepare(each, segmenter_for(words)) for each in articles], words)
+    return write_prepared(store, prepare_all(articles, segmenter_for(words)), words)
 
 
 def write_prepared(
@@ -32,7 +32,7 @@ def write_prepared(
         if user_words(store, writer.index) == prepared_with:
             return batch
         # A rebuild came in between.
-        return [prepare(each.article(), writer.segmenter) for each in batch]
+        return prepare_all([each.article() for each in batch], writer.segmenter)
 
     before = None
     try:

@@ -4,6 +4,7 @@ Each is hashed to a bucket, so the weights hold no text. A change here needs new
 """
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,8 @@ from corpus.points import code_points
 
 _BUCKET_BITS = 19
 BUCKETS = 2**_BUCKET_BITS
+OPENINGS_AT_ONCE = 128
+"""Enough to share the cost of NumPy's calls. Over 2,048 would not fit beside a bucket."""
 READ_CHARS = 300
 """Of the title, and of the body."""
 
@@ -58,10 +61,14 @@ def opening_of(article: Article) -> Opening:
     return Opening(f"{title}\n{article.content.lstrip()[:READ_CHARS]}", len(title))
 
 
-def grams_of(text: str) -> Grams:
+def grams_of(text: str, breaks: NDArray[np.intp] | None = None) -> Grams:
+    """No pair spans one of the `breaks`, which are where joined texts begin."""
     points = code_points(fold(text)).astype(np.uint64)
     telling = _IS_TELLING.take(points.view(np.int64), mode="clip")
-    singles, pairs = telling.nonzero()[0], (telling[:-1] | telling[1:]).nonzero()[0]
+    is_pair = telling[:-1] | telling[1:]
+    if breaks is not None:
+        is_pair[breaks - 1] = False
+    singles, pairs = telling.nonzero()[0], is_pair.nonzero()[0]
     pair_keys = points[:-1] << _POINT_BITS | points[1:]
     keys = np.concatenate((points.take(singles), pair_keys.take(pairs)))
     buckets = (keys * _GOLDEN_RATIO >> 64 - _BUCKET_BITS).view(np.int64)
@@ -69,12 +76,25 @@ def grams_of(text: str) -> Grams:
 
 
 def presence_in(opening: Opening) -> Features:
-    """Each bucket once, and more heavily if it occurs in the title."""
-    grams = grams_of(opening.text)
+    return presence_in_each([opening])[1]
+
+
+def presence_in_each(openings: Sequence[Opening]) -> tuple[NDArray[np.int32], Features]:
+    """Each opening's buckets once, and more heavily if they occur in its title.
+
+    The vectors follow one another, and the first array says whose each entry is.
+    """
+    lengths = [len(opening.text) for opening in openings]
+    ends = np.cumsum(lengths)
+    owners = np.arange(len(openings), dtype=np.int32).repeat(lengths)
+    body_starts = ends - lengths + [opening.title_length for opening in openings]
     # The lowest bit sorts a bucket's occurrence in the title before those in the body.
-    marked = (grams.buckets << 1 | (grams.starts >= opening.title_length)).astype(np.int32)
+    places = owners << _BUCKET_BITS + 1 | (np.arange(ends[-1]) >= body_starts.take(owners))
+    grams = grams_of("".join(opening.text for opening in openings), breaks=ends[:-1])
+    marked = places.take(grams.starts) | grams.buckets.astype(np.int32) << 1
     marked.sort()
-    buckets = marked >> 1
-    is_first = np.ones(len(buckets), dtype=bool)
-    is_first[1:] = buckets[1:] != buckets[:-1]
-    return Features(buckets[is_first], _TITLE_OR_BODY_EMPHASIS.take(marked[is_first] & 1))
+    is_first = np.ones(len(marked), dtype=bool)
+    is_first[1:] = marked[1:] ^ marked[:-1] > 1
+    marked = marked[is_first]
+    features = Features(marked >> 1 & BUCKETS - 1, _TITLE_OR_BODY_EMPHASIS.take(marked & 1))
+    return marked >> _BUCKET_BITS + 1, features

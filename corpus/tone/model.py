@@ -1,6 +1,7 @@
 """The tone model: one linear classifier for news, and one for posts."""
 
 import io
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -10,7 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corpus.article import Article
-from corpus.tone.features import Features, Opening, opening_of, presence_in
+from corpus.tone.features import (
+    OPENINGS_AT_ONCE,
+    Features,
+    Opening,
+    opening_of,
+    presence_in,
+    presence_in_each,
+)
 from corpus.tone.labels import TONES, Tone
 
 Genre = Literal["news", "posts"]
@@ -43,9 +51,24 @@ class Classifier:
         return features.values @ self.weights.take(features.buckets, axis=0) + self.bias
 
     def guess(self, opening: Opening) -> Tone:
-        if not opening.is_legible:
-            return "neutral"
-        return TONES[self.scores(self.features(opening)).argmax()]
+        return self.guesses([opening])[0]
+
+    def guesses(self, openings: Sequence[Opening]) -> list[Tone]:
+        best: list[int] = []
+        for at in range(0, len(openings), OPENINGS_AT_ONCE):
+            best += (
+                self._scores_of_each(openings[at : at + OPENINGS_AT_ONCE]).argmax(axis=1).tolist()
+            )
+        pairs = zip(openings, best, strict=True)
+        return [TONES[at] if opening.is_legible else "neutral" for opening, at in pairs]
+
+    def _scores_of_each(self, openings: Sequence[Opening]) -> NDArray[np.float64]:
+        """`scores(features(opening))` for each, in one pass."""
+        owners, (buckets, emphasis) = presence_in_each(openings)
+        values = emphasis * self.rarity.take(buckets)
+        terms = (values, *self.weights.take(buckets, axis=0).T)
+        squares, *sums = (np.bincount(owners, values * each, len(openings)) for each in terms)
+        return np.transpose(sums / np.where(squares, squares**0.5, 1)) + self.bias
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +76,15 @@ class ToneModel:
     classifiers: dict[Genre, Classifier]
 
     def guess(self, article: Article) -> Tone:
-        return self.classifiers[genre_of(article)].guess(opening_of(article))
+        return self.guesses([article])[0]
+
+    def guesses(self, articles: Sequence[Article]) -> list[Tone]:
+        """Several times quicker than guessing one by one."""
+        openings: dict[Genre, list[Opening]] = {genre: [] for genre in GENRES}
+        for article in articles:
+            openings[genre_of(article)].append(opening_of(article))
+        tones = {genre: iter(self.classifiers[genre].guesses(openings[genre])) for genre in GENRES}
+        return [next(tones[genre_of(article)]) for article in articles]
 
     def to_bytes(self) -> bytes:
         """A NumPy archive at half precision. The same model gives the same bytes."""

@@ -5,24 +5,29 @@ from collections.abc import Collection, Mapping
 
 from corpus.document import tone_of
 from corpus.tone import Tone
-from corpus.tone.model import shipped_model
 from engine.connection import Json
 from engine.store import IndexVersion, Store
 from indexer.neighbourhood import lookup
 from indexer.prepared import Prepared
 from indexer.tones.corrections import IS_CORRECTED, IS_NAMED, Correction, Reach, named_articles
-from indexer.tones.models import model_of
+from indexer.tones.models import SHIPPED, model_name, model_of
 
 
 class ToneStamps:
     """Made before a write, for the stories as they will be after it."""
 
     def __init__(
-        self, store: Store, index: IndexVersion, placed: Mapping[str, int], deleted: Collection[str]
+        self,
+        store: Store,
+        index: IndexVersion,
+        placed: Mapping[str, int],
+        arriving: Collection[Prepared],
+        deleted: Collection[str],
     ) -> None:
         """`placed` gives the story of each article that is about to be stored."""
         self._store, self._index, self._placed = store, index.name, placed
-        self._model = model_of(store, index)
+        self._own_model = None if model_name(index) == SHIPPED else model_of(store, index)
+        self._own_tones = self._guess_anew(arriving)
         self._stories: set[int] = set()
         self._named: dict[str, Json] = {}
         self._reach: Reach | None = None
@@ -43,9 +48,10 @@ class ToneStamps:
         if reach and (correction := reach.of_article(placed.id, self._placed[placed.id])):
             corrected = {"tone": correction.tone, "tone_by": "person"}
             return placed.amended(corrected | {"in_correction": reach.names(placed.id)})
-        if self._model is shipped_model():
+        if not self._own_model:
             return placed
-        return placed.amended(tone_of(placed.article(), self._model))
+        tones = self._own_tones if placed.id in self._own_tones else self._guess_anew([placed])
+        return placed.amended(tones[placed.id])
 
     def outdated(self) -> set[str]:
         """After the write: the other articles whose story has gained or lost a correction."""
@@ -64,6 +70,13 @@ class ToneStamps:
             found = lookup(self._store.engine, self._index, "story", stories, ["id"], _unlike(tone))
             outdated.update(document["id"] for document in found)
         return outdated
+
+    def _guess_anew(self, batch: Collection[Prepared]) -> dict[str, Json]:
+        if not self._own_model:
+            return {}
+        articles = [each.article() for each in batch]
+        guessed = zip(articles, self._own_model.guesses(articles), strict=True)
+        return {article.id: tone_of(article, guess) for article, guess in guessed}
 
 
 def _unlike(tone: Tone | None) -> Json:

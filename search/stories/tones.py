@@ -25,6 +25,7 @@ def explain_tone(service: Service, article_id: str) -> ToneView:
     store, article = service.store, find_article(service, article_id)
     story = int(article.story_id, 16)
     model = model_of(store, store.live("articles"))
+    guess = model.guess(article)
     # An article that no upgrade has reached yet is stored without a tone.
     stored = {"tone": article.tone, "tone_by": article.tone_by} if article.tone else {}
     is_corrected = article.tone_by == "person"
@@ -33,9 +34,9 @@ def explain_tone(service: Service, article_id: str) -> ToneView:
     )
     return ToneView(
         id=article.id,
-        **stored or tone_of(article, model),
+        **stored or tone_of(article, guess),
         scope=correction.scope if correction else None,
-        guess=model.guess(article),
+        guess=guess,
         phrases=phrases_behind(model, article),
         articles=store.engine.count(store.index("articles"), {"term": {"story": story}}),
     )

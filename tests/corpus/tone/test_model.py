@@ -4,8 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from corpus.article import Article
-from corpus.tone.features import READ_CHARS, grams_of, opening_of, presence_in
-from corpus.tone.model import SHIPPED_WEIGHTS, ToneModel, shipped_model
+from corpus.tone import TONES
+from corpus.tone.features import OPENINGS_AT_ONCE, READ_CHARS, grams_of, opening_of, presence_in
+from corpus.tone.model import SHIPPED_WEIGHTS, ToneModel, genre_of, shipped_model
 from corpus.tone.phrases import phrases_behind
 
 
@@ -77,3 +78,17 @@ def test_only_the_opening_is_read():
     opening = "会议审议了有关文件。" * (READ_CHARS // 10)
     article = Article(title="云溪市召开会议", content="\n" * 999 + opening + "爆炸死亡" * 999)
     assert opening_of(article).text == f"云溪市召开会议\n{opening}"
+
+
+_TEXTS = st.text("死亡夺冠会议好烦😡a1 !\n", max_size=8)
+
+
+@given(st.lists(st.tuples(_TEXTS, _TEXTS), min_size=1, max_size=6))
+def test_guessing_many_at_once_gives_each_its_own_best_score(texts):
+    articles = [Article(title=title, content=f"{body}。") for title, body in texts]
+    model, expected = shipped_model(), []
+    for article in articles:
+        classifier, opening = model.classifiers[genre_of(article)], opening_of(article)
+        best = TONES[classifier.scores(classifier.features(opening)).argmax()]
+        expected.append(best if opening.is_legible else "neutral")
+    assert model.guesses(articles * OPENINGS_AT_ONCE) == expected * OPENINGS_AT_ONCE
