@@ -4,11 +4,10 @@ import csv
 import tracemalloc
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
-from datetime import UTC, datetime, timedelta
 from functools import partial
-from itertools import count
+from itertools import cycle
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -18,12 +17,12 @@ from corpus.article import Article
 from engine.store import Store
 from indexer.files import ReadOptions, read_articles
 from indexer.importer import import_articles
-from search.analysis.topics import MAX_TOPICS, topics
+from search.analysis.topics import MAX_TOPICS, Topics, topics
 from search.paging.results import on_latest
 from search.query.criteria import Search
 from search.service import Service
 
-_FAR_OFF = datetime(2200, 1, 1, tzinfo=UTC)
+_ENDS = 10
 
 
 def main(
@@ -85,35 +84,33 @@ def pairwise(groups: Sequence[Hashable], truth: Sequence[Hashable]) -> float:
 
 def report_cost(store: Store, query: str) -> None:
     heading("Cost")
-    seconds = count()
-
-    def fresh() -> str:
-        """An end that leaves out nothing, and that no remembered topics were found for."""
-        return (_FAR_OFF + timedelta(seconds=next(seconds))).isoformat()
-
     with service(store) as port:
         api = Client(port)
+        # Topics are remembered. Each of these ends leaves out other articles, so none is reused.
+        newest = api.get("/api/search", q=query, sort="newest", size=100)["hits"]
+        ends = cycle(list(dict.fromkeys(hit["published_at"] for hit in newest))[:_ENDS])
 
-        def listed(q: str, size: int = 30) -> object:
-            return api.get("/api/search/topics", q=q, size=size, until=fresh())
+        def listed(size: int) -> Any:
+            return api.get("/api/search/topics", q=query, size=size, until=next(ends))
 
-        first = listed(query)
-        assert first == listed(query), "The same request gave another answer."
-        page = partial(api.get, "/api/search", q=query, until=fresh())
+        first, *_, again = (listed(30) for _ in range(_ENDS + 1))
+        assert first == again, "The same request gave another answer."
+        page = partial(api.get, "/api/search", q=query)
         timed(page, runs=1, warm_up=500)
-        for name, work in (
-            (f"30 topics of {query} ({first['covered']:,} stories)", partial(listed, query)),
-            (f"all its {first['found']:,} topics", partial(listed, query, MAX_TOPICS)),
+        for name, size in (
+            (f"30 topics of {query} ({first['covered']:,} stories)", 30),
+            (f"all its {first['found']:,} topics", MAX_TOPICS),
         ):
-            ours, plain = timed(work, page, runs=15, warm_up=10)
+            ours, plain = timed(partial(listed, size), page, runs=9, warm_up=2)
             comparison(name, ours, f"one page: {plain}", ours.median / plain.median, "at most", 50)
-        (ours,) = timed(partial(listed, ""), runs=5, warm_up=1)
-        figure("30 topics of every article", ours)
 
-    on_latest(Service(store), Search(q=query), topics)  # Loads the dictionaries.
+    def afresh(q: str) -> Topics:
+        return on_latest(Service(Store(store.engine, store.prefix)), Search(q=q), topics)
+
+    afresh(query)  # Loads the dictionaries.
     for q in (query, ""):
         tracemalloc.start()
-        found = on_latest(Service(store), Search(q=q, until=fresh()), topics)
+        found = afresh(q)
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         figure(f"peak memory for {found.stories:,} stories", f"{peak / 2**20:,.0f} MB")

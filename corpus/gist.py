@@ -1,7 +1,7 @@
 """The little of a story that tells which happening it reports."""
 
-from collections import Counter
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,12 +10,14 @@ from corpus.document import UNDATED
 from corpus.folding import fold
 from corpus.words import Segmenter
 
-GIST_FIELDS = ("title", "content", "keywords", "source", "author", "oldest")
-
 # News says what happened first, and gives the background that whole affairs share later.
 _HEADLINE_CHARS = 100
 _LEAD_CHARS = 120
-_OPENING_CHARS = 400
+_OPENING_CHARS = 200
+_SHORTEST_BANNER = 20
+_LONGEST_BANNER = 1_000
+_STORIES_UNDER_A_BANNER = 3
+_HOURS_OF_A_QUOTE = 7 * 24
 _MILLIS_AN_HOUR = 3_600_000
 
 
@@ -28,6 +30,41 @@ class Gist:
     """Who wrote it: the outlet of an article, the account of a post."""
     hour: float | None
     copies: int
+
+
+def gists_of(stories: Iterable[tuple[Mapping[str, Any], int]], segmenter: Segmenter) -> list[Gist]:
+    """From a document and a number of copies each. A site's banner above its texts is left out."""
+    gists, kept = [], []
+    opening_alike = defaultdict(list)
+    for place, (document, copies) in enumerate(stories):
+        gists.append(gist_of(document, copies, segmenter))
+        kept.append({**document, "extra": {}, "content": document["content"][:_LONGEST_BANNER]})
+        if document["title"].strip():  # Posts that open alike share a hashtag.
+            opening_alike[document["content"][:_SHORTEST_BANNER]].append(place)
+    for places in opening_alike.values():
+        if _share_a_banner([gists[place] for place in places]):
+            banner = _shared_start([kept[place]["content"] for place in places])
+            for place in places:
+                gists[place] = gist_of(_below(banner, kept[place]), gists[place].copies, segmenter)
+    return gists
+
+
+def _share_a_banner(alike: Sequence[Gist]) -> bool:
+    """Stories that open alike within days may be quoting one statement instead."""
+    hours = [gist.hour for gist in alike if gist.hour is not None]
+    return len(hours) >= _STORIES_UNDER_A_BANNER and max(hours) - min(hours) > _HOURS_OF_A_QUOTE
+
+
+def _shared_start(texts: Sequence[str]) -> str:
+    first, last = min(texts), max(texts)
+    differing = (at for at, (a, b) in enumerate(zip(first, last, strict=False)) if a != b)
+    return first[: next(differing, len(first))]
+
+
+def _below(banner: str, document: Mapping[str, Any]) -> Mapping[str, Any]:
+    folded = fold(banner)
+    keywords = [word for word in document.get("keywords", ()) if word not in folded]
+    return {**document, "content": document["content"][len(banner) :], "keywords": keywords}
 
 
 def gist_of(document: Mapping[str, Any], copies: int, segmenter: Segmenter) -> Gist:

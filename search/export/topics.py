@@ -22,13 +22,14 @@ _COLUMNS = (
     ("source", "代表文章来源", 14),
     ("url", "代表文章链接", 30),
     ("id", "代表文章ID", 20),
-    ("covered", "统计范围", 14),
+    ("covered", "已归纳的报道", 14),
+    ("matching", "检索到的报道", 14),
 )
 
 
 def export_topics(found: Topics, file_format: Format, headers: Headers = "en") -> Iterator[bytes]:
     # A file is read without the page, so it says itself when its figures are of a part.
-    covered = {"covered": f"{found.covered} / {found.stories}"}
+    covered = {"covered": found.covered, "matching": found.stories}
     records = (_record(topic) | covered for topic in found.topics)
     return file_of(records, _COLUMNS, file_format, headers)
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from corpus.errors import NotFound
-from corpus.gist import GIST_FIELDS, Gist, gist_of
+from corpus.gist import gists_of
 from corpus.words import segmenter_for
 from engine.connection import Json
 from engine.snapshots import Snapshot
@@ -83,31 +83,28 @@ def _topics_of(snapshot: Snapshot, stories: tuple[_Story, ...]) -> Sequence[Topi
 
     if not stories:
         return ()
+    segmenter = segmenter_for(snapshot.user_words)
     with _clustering:
-        clusters = clusters_of(list(_gists(snapshot, stories)))
+        clusters = clusters_of(gists_of(_documents(snapshot, stories), segmenter))
     return tuple(
         TopicStories({stories[at].story: stories[at].copies for at in each.members}, each.words)
         for each in clusters
     )
 
 
-def _gists(snapshot: Snapshot, stories: Sequence[_Story]) -> Iterator[Gist]:
-    """Of each story's earliest match. The engine reads a batch while the last is segmented."""
+def _documents(snapshot: Snapshot, stories: Sequence[_Story]) -> Iterator[tuple[Json, int]]:
+    """Each story's earliest match and copies. The engine reads a batch while the last is used."""
 
     def read(start: int) -> list[tuple[Json, int]]:
         batch = stories[start : start + _STORIES_AT_ONCE]
-        body = {
-            "size": len(batch),
-            "query": {"terms": {"key": [each.earliest_key for each in batch]}},
-            "_source": ["story", *GIST_FIELDS],
-        }
+        # Engines hand over a whole source sooner than some of its fields.
+        body = {"size": len(batch), "query": {"terms": {"key": [e.earliest_key for e in batch]}}}
         hits = snapshot.search(body)["hits"]["hits"] if batch else []
         found = {hit["_source"]["story"]: hit["_source"] for hit in hits}
         return [(found[each.story], each.copies) for each in batch]
 
-    segmenter = segmenter_for(snapshot.user_words)
     with ThreadPoolExecutor(1) as reader:
         coming = reader.submit(read, 0)
         for start in range(0, len(stories), _STORIES_AT_ONCE):
             batch, coming = coming.result(), reader.submit(read, start + _STORIES_AT_ONCE)
-            yield from (gist_of(document, copies, segmenter) for document, copies in batch)
+            yield from batch

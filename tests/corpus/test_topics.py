@@ -1,3 +1,4 @@
+from datetime import timedelta
 from itertools import combinations
 
 import numpy as np
@@ -5,7 +6,7 @@ import pytest
 
 from corpus.article import Article
 from corpus.document import document_of
-from corpus.gist import gist_of
+from corpus.gist import gists_of
 from corpus.linking import linked
 from corpus.topics import clusters_of
 from corpus.words import segmenter_for
@@ -15,7 +16,7 @@ from tests.searching import NOON
 
 def grouped(articles):
     segmenter = segmenter_for()
-    gists = [gist_of(document_of(each, segmenter), 1, segmenter) for each in articles]
+    gists = gists_of([(document_of(each, segmenter), 1) for each in articles], segmenter)
     return sorted(sorted(articles[at].id for at in each.members) for each in clusters_of(gists))
 
 
@@ -52,6 +53,18 @@ def test_reports_of_one_happening_make_one_topic():
 def test_the_same_words_a_year_later_are_another_happening():
     first, later = happenings()[0], happenings(NOON.replace(year=2026))[3]
     assert grouped([first, later]) == [["fire-0-0"], ["fire-1-0"]]
+
+
+@pytest.mark.parametrize(("days", "topics"), [(30, 4), (0, 1)])
+def test_an_opening_that_lasts_for_weeks_is_a_banner_and_joins_nothing(days, topics):
+    opening = "北岭论坛诚聘专栏作者，欢迎工程师、教师、设计师来稿分享经验，稿酬从优，名额有限。"
+    texts = ["仓库起火", "地铁开通", "秋梨丰收", "合唱演出"]
+    times = [NOON, NOON, NOON, NOON + timedelta(days=days)]
+    articles = [
+        Article(title=text, content=opening + text, published_at=time)
+        for text, time in zip(texts, times, strict=True)
+    ]
+    assert len(grouped(articles)) == topics
 
 
 @pytest.mark.parametrize("texts", [[], ["！"], ["！", "好", "😡"], ["！", "仓库起火"]])

@@ -106,7 +106,8 @@ def test_past_the_limit_the_most_copied_are_covered_and_every_answer_says_so(cli
     found = get(client, "/api/search/topics")
     assert (found["covered"], found["stories"]) == (2, 7)
     assert [each["articles"] for each in found["topics"]] == [3, 2]
-    assert rows_of(get(client, "/api/search/topics/export", format="csv"))[0]["covered"] == "2 / 7"
+    row = rows_of(get(client, "/api/search/topics/export", format="csv"))[0]
+    assert (row["covered"], row["matching"]) == ("2", "7")
     assert "转载最多的 2 条" in page(client, "/search?by=topic").css_first(".notice").text()
 
 
