@@ -1,6 +1,7 @@
 """Search results and jobs as lines of a terminal."""
 
 import re
+import shlex
 from datetime import UTC, datetime, tzinfo
 
 from rich.text import Text
@@ -10,7 +11,7 @@ from corpus.dates import as_known, spelled
 from engine.jobs import JobStatus
 from search.analysis.topics import Topic
 from search.paging.highlight import Highlighter, Marked
-from search.paging.results import SearchHit
+from search.paging.results import SearchHit, SearchPage
 
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
@@ -59,6 +60,19 @@ def topic_lines(topic: Topic) -> Text:
         Text(f"--topic={topic.id}", "dim"),
     ]
     return Text("\n").join(line for line in lines if line.plain)
+
+
+def query_notes(page: SearchPage) -> list[str]:
+    """How the query was read, and what to try if it found nothing."""
+    notes = [
+        f"{each.keyword} also stands for {', '.join(each.synonyms)}." for each in page.expanded
+    ]
+    notes += [f"Warning: {warning}" for warning in page.warnings]
+    for each in page.suggestions:
+        without = "".join(f", without --{name.replace('_', '-')}" for name in each.without)
+        hits = f"{each.articles:,} article{'s' * (each.articles > 1)}"
+        notes.append(f"Try {shlex.quote(each.q)}{without}: {hits}.")
+    return list(map(printable, notes))
 
 
 def job_line(job: JobStatus, zone: tzinfo) -> str:

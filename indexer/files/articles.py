@@ -10,6 +10,7 @@ from corpus.article import Article
 from corpus.errors import InputError
 from corpus.tone.labels import unread_tone_column
 from indexer.files.article_columns import ARTICLE_COLUMNS
+from indexer.files.cells import text_of
 from indexer.files.columns import Recogniser
 from indexer.files.exported import is_our_export
 from indexer.files.fields import article_of
@@ -38,12 +39,22 @@ def read_articles(
 
 def article_from_record(record: Record, options: ReadOptions) -> Article:
     """One article from a JSON object. Its id is taken on trust, and its time must be whole."""
-    record = flattened(record)
-    row = Row(Place(""), record, Recogniser(ARTICLE_COLUMNS, options.columns).layout(tuple(record)))
+    row = _row_of(record, options)
     article, incomplete = article_of(row, options, IdColumns(vouched=True).column_of(row))
     if incomplete:
         raise InputError(f"{incomplete.written!r} is not a whole date. Give year, month and day.")
     return article
+
+
+def time_in_record(record: Record, options: ReadOptions) -> str:
+    """Its time as it is written."""
+    return text_of(_row_of(record, options).get("published_at"))
+
+
+def _row_of(record: Record, options: ReadOptions) -> Row:
+    record = flattened(record)
+    layout = Recogniser(ARTICLE_COLUMNS, options.columns).layout(tuple(record))
+    return Row(Place(""), record, layout)
 
 
 def _table_articles(

@@ -54,6 +54,16 @@ def workbook_rows(
         yield Notice(sheet, say("sheet_left_out", cause=cause_of(complaint)))
 
 
+def workbook_cells(chunks: Iterator[bytes]) -> Iterator[Line]:
+    """The rows of every visible sheet, for a table that has no header."""
+    with TemporaryDirectory(prefix="tingchao-") as folder:
+        _save(chunks, path := Path(folder, "workbook"))
+        with closing(_messages(path)) as messages:
+            for kind, group in groupby(messages, key=lambda message: message[0]):
+                if kind == "row":
+                    yield from (Line(at, cells) for at, (_, cells) in enumerate(group, start=1))
+
+
 def _save(chunks: Iterator[bytes], path: Path) -> None:
     too_large = OverLimit(say("workbook_too_large", limit=MAX_UNPACKED_BYTES // 2**20))
     with path.open("wb") as file:

@@ -17,7 +17,9 @@ from search.paging.heat import MAX_HOT_RESULTS, is_past_limit, read_by_heat
 from search.paging.highlight import Highlighter
 from search.paging.pager import Result, read_page
 from search.paging.ranking import Position, Ranking
+from search.paging.suggesting import Suggestion, suggestions_for
 from search.query.criteria import HEAT_SORTS, Search
+from search.query.doubts import doubts_about
 from search.query.errors import query_error
 from search.query.synonyms.expansion import Expansion
 from search.query.syntax import parse
@@ -68,6 +70,8 @@ class SearchPage(BaseModel):
         description=f"Only {MAX_HOT_RESULTS:,} results are ranked by heat, and this page has more.",
     )
     expanded: list[Expansion] = Field(default=[], description="The keywords that took synonyms.")
+    suggestions: list[Suggestion] = Field(default=[], description="Only where nothing matches.")
+    warnings: list[str] = Field(default=[], description="What was ignored, or taken as text.")
 
 
 def search_page(
@@ -197,6 +201,8 @@ def _page(ranking: Ranking, size: int, place: Cursor | None) -> SearchPage:
     return SearchPage(
         hits=[hit_of(result, ranking.highlighter, ranking) for result in results],
         expanded=ranking.expansions,
+        suggestions=[] if results or place else suggestions_for(ranking),
+        warnings=list(map(str, doubts_about(ranking.search.q))),
         has_next=has_next,
         next_cursor=cursor_at(results[-1], backward=False) if has_next else None,
         prev_cursor=cursor_at(results[0], backward=True) if has_prev else None,

@@ -18,6 +18,7 @@ from search.web.api import (
     search,
     status,
     stories,
+    synonyms,
     tones,
     users,
 )
@@ -28,6 +29,7 @@ from search.web.pages import add_pages, error_page
 from search.web.path_ids import EscapedPaths, unescape_ids
 from search.web.permissions import authorize, permissions_of
 from search.web.problems import STATUS_OF, Problem, problem_of
+from search.web.unknown_parameters import WithWarnings, note_unknown_parameters
 
 _MACHINE_PATHS = ("/api/", "/healthz", "/metrics", "/openapi.json")
 # An id may hold slashes, so the routes that end in one come after those below an article.
@@ -38,6 +40,7 @@ _ROUTES = (
     tones,
     articles,
     monitors,
+    synonyms,
     imports,
     account,
     users,
@@ -56,7 +59,12 @@ def create_app(service: Service) -> FastAPI:
         docs_url=None,
         redoc_url=None,
         responses={kind: {"model": Problem} for kind in ("4XX", "5XX")},
-        dependencies=[Depends(refuse_broken_text), Depends(unescape_ids), Depends(authorize)],
+        dependencies=[
+            Depends(refuse_broken_text),
+            Depends(unescape_ids),
+            Depends(authorize),
+            Depends(note_unknown_parameters),
+        ],
     )
     app.state.service = service
     for routes in _ROUTES:
@@ -66,6 +74,7 @@ def create_app(service: Service) -> FastAPI:
     for kind in (*STATUS_OF, HTTPException):
         app.add_exception_handler(kind, _answer_error)
     app.add_middleware(EscapedPaths)
+    app.add_middleware(WithWarnings)
     app.add_middleware(Guard, access=service.access, refuse=_answer_error)
     app.add_middleware(OpenToOrigins, origins=service.access.cors_origins)
     app.add_middleware(metrics.Measured)

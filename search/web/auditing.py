@@ -11,7 +11,7 @@ from search.access import audit
 
 # The fields that say what was changed. Any other may hold a secret or a whole article.
 _TELLING = frozenset(
-    ("id", "ids", "name", "label", "role", "q", "tone", "flag", "file", "source", "author")
+    ("id", "ids", "name", "label", "role", "q", "tone", "flag", "file", "source", "author", "words")
 )
 _IDS_NAMED = 20
 

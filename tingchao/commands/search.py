@@ -70,7 +70,7 @@ def search(
     from search.query.syntax import parse
     from tingchao.server import open_service
     from tingchao.settings import Settings
-    from tingchao.terminal import hit_lines
+    from tingchao.terminal import hit_lines, query_notes
 
     wanted = search_from(context.params)
     parse(query)  # A fault in it is told without waiting for the engine.
@@ -85,6 +85,8 @@ def search(
     total = on_latest(service, wanted, count)
     qualifier = "" if total.exact else "at least " if wanted.dedup == "simhash" else "about "
     print(f"{total.articles:,} articles, {qualifier}{total.results:,} results.")
+    for note in query_notes(page):
+        print(note)
     if page.past_heat_limit:
         print(f"Only the first {MAX_HOT_RESULTS:,} are ranked by heat. Narrow the search.")
     if page.has_next:

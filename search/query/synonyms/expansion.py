@@ -1,6 +1,6 @@
 """Putting a keyword's synonyms beside it, when a query runs."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -11,7 +11,9 @@ from engine.errors import EngineRejected
 from engine.snapshots import Snapshot
 from engine.store import Store
 from search.query.expressions import Expression, Keyword, keywords_in, leaves, with_keywords
+from search.query.fields import FIELDS
 from search.query.synonyms.sets import SynonymSet, key_of, list_sets
+from search.query.tokens import tokens_of
 
 Thesaurus = Mapping[str, list[dict[str, str]]]
 """For a word's key, the sets that hold it, each as its words by their keys."""
@@ -41,6 +43,19 @@ def expanded(expression: Expression, snapshot: Snapshot) -> tuple[Expression, li
         return keyword, *(replace(keyword, text=fold(word), typed=word) for word in others.values())
 
     return with_keywords(expression, with_synonyms), list(expansions.values())
+
+
+def without_synonyms(query: str, expansions: Sequence[Expansion]) -> str:
+    """The query with those keywords in quotes."""
+    keys = {key_of(each.keyword) for each in expansions}
+    for token in reversed(list(tokens_of(query))):
+        name, colon, value = fold(token).partition(":")
+        at = len(name + colon) if FIELDS.get(name) == "content" and value else 0
+        if token.type == "_LOOSELY":
+            query = query[: token.start_pos] + query[token.end_pos :]
+        elif token.type == "KEYWORD" and key_of(token[at:]) in keys:
+            query = f'{query[: token.start_pos]}{token[:at]}"{token[at:]}"{query[token.end_pos :]}'
+    return query
 
 
 @lru_cache(maxsize=256)

@@ -7,9 +7,8 @@ search.
 import secrets
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from corpus.errors import InputError, NotFound
 from corpus.folding import fold
@@ -31,7 +30,7 @@ MESSAGES = {
     "long_word": "The word {word}… is over the limit of {limit} characters.",
     "too_many_sets": "The limit of {limit:,} sets is reached. Delete some first.",
     "large_file": "The file is over the limit of {limit} MB.",
-    "unreadable_file": "The file is neither text nor an xlsx workbook. Save it as CSV in UTF-8.",
+    "unreadable_file": "The file is neither text nor a workbook. Save it as CSV in UTF-8.",
     "empty_file": "The file holds no set. Write a set on each line, with commas between its words.",
     "one_way": "A rule with => is not a set. Write the words with commas between them.",
 }
@@ -51,9 +50,9 @@ class SynonymSet(Record):
     turn: int = Field(default=0, description="Grows with each change.")
 
 
-class Loaded(NamedTuple):
-    sets: list[SynonymSet]
+class Loaded(BaseModel):
     added: int
+    unchanged: int
     removed: int
 
 
@@ -84,25 +83,32 @@ def list_sets(store: Store, containing: str = "") -> list[SynonymSet]:
     return [each for each in sets if any(part in fold(word) for word in each.words)]
 
 
+def add_set(store: Store, words: Iterable[str]) -> SynonymSet:
+    """Gives the set that has these words already, if there is one."""
+    words = checked(words)
+    add_sets(store, [words])
+    same = (each for each in list_sets(store) if _identity(each.words) == _identity(words))
+    return _found(next(same, None), "")
+
+
 def add_sets(store: Store, sets: Sequence[Words], replace: bool = False) -> Loaded:
     """A set that is there already is left as it is. With `replace`, all others are removed."""
     wanted = {_identity(words): words for words in map(checked, sets)}
     with _changing(store) as (records, turn):
         stored = list_sets(store)
-        known = {_identity(each.words): each for each in stored}
-        added = {
-            identity: SynonymSet(id=secrets.token_hex(6), words=words, turn=turn)
+        known = {_identity(each.words) for each in stored}
+        added = [
+            SynonymSet(id=secrets.token_hex(6), words=words, turn=turn)
             for identity, words in wanted.items()
             if identity not in known
-        }
+        ]
         removed = [each.id for each in stored if replace and _identity(each.words) not in wanted]
         if fits := len(stored) + len(added) - len(removed) <= MAX_SETS:
-            records.put(*added.values())
+            records.put(*added)
             records.remove(*removed)
     if not fits:
         raise SynonymError("too_many_sets", limit=MAX_SETS)
-    known |= added
-    return Loaded([known[identity] for identity in wanted], len(added), len(removed))
+    return Loaded(added=len(added), unchanged=len(wanted) - len(added), removed=len(removed))
 
 
 def find_set(store: Store, set_id: str) -> SynonymSet:

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from corpus.article import Article
 from corpus.errors import InputError, OverLimit
 from indexer.files import ReadOptions, article_from_record
+from indexer.files.articles import time_in_record
 from indexer.writer import delete_article, write_articles
 from search.stories.articles import ArticleView, find_article
 from search.web.dependencies import CurrentService
@@ -22,6 +23,7 @@ class WriteReceipt(BaseModel):
     updated: int = 0
     unchanged: int = 0
     ids: list[str] = Field(description="Each article's id, given or derived, in the order sent.")
+    warnings: list[str] = Field(default=[], description="Times that could not be read.")
 
 
 @router.post("")
@@ -41,7 +43,13 @@ def add_articles(
     options = ReadOptions(zone=service.zone)
     articles = [_article(place, record, options) for place, record in enumerate(records)]
     outcomes = write_articles(service.store, articles)
-    return WriteReceipt.model_validate({"ids": [article.id for article in articles], **outcomes})
+    warnings = [
+        f"The article at index {place} was left undated: its published_at is {written!r}."
+        for place, article in enumerate(articles)
+        if not article.published_at and (written := time_in_record(records[place], options))
+    ]
+    ids = [article.id for article in articles]
+    return WriteReceipt.model_validate({"ids": ids, "warnings": warnings, **outcomes})
 
 
 @router.get("/{article_id:path}")

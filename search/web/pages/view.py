@@ -11,8 +11,11 @@ from search.access.callers import LOCAL, Caller
 from search.analysis.topics import Order
 from search.monitors.saved import Monitor, find_monitor
 from search.paging.results import MAX_PAGE_SIZE
+from search.paging.suggesting import Suggestion
 from search.query.criteria import SCOPES, Search
+from search.query.doubts import Doubt, doubts_about
 from search.query.expressions import AnyOf
+from search.query.synonyms.expansion import Expansion, without_synonyms
 from search.query.syntax import parse, quoted
 from search.service import Service
 from search.web.dependencies import CurrentCaller, CurrentService
@@ -85,6 +88,18 @@ class View:
 
     def topic_link(self, topic_id: str) -> str:
         return self.link(topic=topic_id, by="story", topics=Asked().topics)
+
+    def suggested_link(self, suggestion: Suggestion) -> str:
+        """A reworded query includes the monitor's, so it leaves the monitor."""
+        query = {} if suggestion.reason == "filter" else {"q": suggestion.q, "monitor": ""}
+        return self.link(**query, **Asked().model_dump(include=set(suggestion.without)))
+
+    def verbatim_link(self, expansions: list[Expansion]) -> str:
+        return self.link(q=without_synonyms(self.asked.q, expansions))
+
+    @property
+    def doubts(self) -> list[Doubt]:
+        return doubts_about(self.search.q)
 
     def unfiltered_link(self) -> str:
         return self.link(**Asked().model_dump(include=set(_FILTERS)))

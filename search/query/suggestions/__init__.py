@@ -1,0 +1,1 @@
+"""Queries that the analyst may have meant. `search.paging.suggesting` tries them."""
