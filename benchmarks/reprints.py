@@ -1,19 +1,18 @@
 """The reprint rule on labelled pairs, after a real import: the tables of docs/dedup.md."""
 
-import csv
 import random
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import typer
 
 from benchmarks.headlines import HEADLINE, OTHER_NEWS, RESPELT, SAME_NEWS
-from benchmarks.reprint_baselines import baselines
+from benchmarks.reprint_pairs import Pair, Table, read_pairs
 from benchmarks.reprint_weights import fit
 from benchmarks.workbench import command, empty, store_named
 from corpus.article import Article
@@ -21,37 +20,12 @@ from corpus.sketch import sketch_of
 from engine.store import Store
 from indexer.files import ReadOptions, read_articles
 from indexer.importer import import_articles
+from tingchao.settings import Settings
+from tingchao.wiring import open_store
 
 _RUNS = 10
 _FLOODS = (2_000, 8_000)
 _NOON = datetime(2024, 5, 1, 4, tzinfo=UTC)
-
-
-class Pair(NamedTuple):
-    a: str
-    b: str
-    label: str
-    kind: str
-
-
-class Table:
-    """A column for each label and each of its kinds, and a row for each method."""
-
-    def __init__(self, title: str, pairs: Sequence[Pair]) -> None:
-        self._pairs = pairs
-        ordered = sorted(pairs, key=lambda pair: (pair.label != "reprint", pair.kind))
-        self._sizes = _columns_of(ordered)
-        print(f"\n| {title} |", *(f"{name} ({size}) |" for name, size in self._sizes.items()))
-        print("| --- " * (len(self._sizes) + 1) + "|")
-
-    def add(self, method: str, merged: Iterable[bool]) -> None:
-        hits = _columns_of(pair for pair, hit in zip(self._pairs, merged, strict=True) if hit)
-        shares = (f"{hits[name] / size:.1%} |" for name, size in self._sizes.items())
-        print(f"| {method} |", *shares, flush=True)
-
-    def add_baselines(self, corpus: dict[str, Article]) -> None:
-        for method, judge in baselines(corpus).items():
-            self.add(method, (judge(pair.a, pair.b) for pair in self._pairs))
 
 
 def main(
@@ -91,25 +65,23 @@ def score_headlines() -> None:
 
 
 def score_posts(folder: Path) -> None:
-    posts, pairs = folder / "posts.jsonl.gz", _read_pairs(folder / "pairs.tsv")
+    posts, pairs = folder / "posts.jsonl.gz", read_pairs(folder / "pairs.tsv")
     table = Table("posts", pairs)
     table.add_baselines(_read_corpus(posts))
     table.add("Tingchao, after an import", _after_import(posts, pairs))
 
 
 def score_news(data: Path, imported: str) -> None:
-    corpus, pairs = _read_corpus(data / "news"), _read_pairs(data / "reprint-pairs.tsv")
+    corpus, pairs = _read_corpus(data / "news"), read_pairs(data / "reprint-pairs.tsv")
     table = Table("news", pairs)
     table.add_baselines(corpus)
     articles = [(corpus[pair.a], corpus[pair.b]) for pair in pairs]
     fitted = fit(articles, [pair.label == "reprint" for pair in pairs])
     table.add("Tingchao's rule on each pair, cross-validated", fitted.cross_validated)
-    with _scratch() as store:
-        in_order = (
-            _share_a_story(Store(store.engine, imported), pairs)
-            if imported
-            else _after_import(data / "news", pairs)
-        )
+    if imported:
+        in_order = _share_a_story(open_store(Settings(index=imported)), pairs)
+    else:
+        in_order = _after_import(data / "news", pairs)
     table.add("Tingchao, after importing the whole corpus", in_order)
     with _scratch() as store:
         _import_shuffled(store, list(corpus.values()))
@@ -138,16 +110,6 @@ def time_floods() -> None:
 def _read_corpus(path: Path) -> dict[str, Article]:
     items = read_articles([path], ReadOptions())
     return {item.id: item for item in items if isinstance(item, Article)}
-
-
-def _read_pairs(path: Path) -> list[Pair]:
-    with path.open(encoding="utf-8") as table:
-        rows = csv.DictReader(table, delimiter="\t")
-        return [Pair(*(row[column] for column in Pair._fields)) for row in rows]
-
-
-def _columns_of(pairs: Iterable[Pair]) -> Counter[str]:
-    return Counter(column for pair in pairs for column in (pair.label, pair.kind))
 
 
 @contextmanager
