@@ -13,6 +13,7 @@ from search.stories.articles import find_article
 
 class ToneView(BaseModel):
     id: str
+    story_id: str
     tone: Tone
     tone_by: ToneBy
     scope: Scope | None = Field(description="Of the correction that gives the tone, if one does.")
@@ -34,6 +35,7 @@ def explain_tone(service: Service, article_id: str) -> ToneView:
     )
     return ToneView(
         id=article.id,
+        story_id=article.story_id,
         **stored or tone_of(article, guess),
         scope=correction.scope if correction else None,
         guess=guess,

@@ -11,14 +11,26 @@ function show(fresh, holder) {
   holder.querySelector(".tone-panel")?.replaceWith(fresh);
 }
 
-// A list may show other copies of the story that was corrected.
-async function refreshCopies(menu) {
-  for (const other of document.querySelectorAll(`.tone-menu[data-story="${menu.dataset.story}"]`)) {
-    if (other === menu) continue;
-    const response = await fetch(other.querySelector("[data-load]").dataset.load);
-    if (response.ok) show(elementOf(await response.text()), other);
+async function refresh(menus) {
+  for (const menu of menus) {
+    const response = await fetch(menu.querySelector("[data-load]").dataset.load);
+    if (response.ok) show(elementOf(await response.text()), menu);
   }
 }
+
+const menus = () => [...document.querySelectorAll(".tone-menu")];
+const keyOf = (element) => `corrected ${element.dataset.story}`;
+
+// A page from the history, or from a walk's snapshot, still has the tone from before a correction.
+addEventListener("pageshow", () => refresh(menus().filter((menu) => sessionStorage.getItem(keyOf(menu)))));
+
+// A panel that opens near the foot of the window comes into view, also as it grows.
+const opened = new ResizeObserver((entries) => {
+  for (const { target, contentRect } of entries) {
+    if (contentRect.height && target.closest("[open]")) target.scrollIntoView({ block: "nearest" });
+  }
+});
+for (const menu of menus()) opened.observe(menu.querySelector(".popup"));
 
 async function correct(panel, form, tone) {
   const menu = panel.closest(".tone-menu");
@@ -30,7 +42,9 @@ async function correct(panel, form, tone) {
   show(answer, menu ?? panel.parentElement);
   const button = tone ? `[value="${tone}"]` : ".button";
   if (hadFocus) answer.querySelector(`form.${form.className} ${button}`).focus();
-  if (menu && form.className === "for-story") refreshCopies(menu);
+  sessionStorage.setItem(keyOf(answer), "yes");
+  // A list may show other copies of the story.
+  refresh(menus().filter((other) => other !== menu && keyOf(other) === keyOf(answer)));
 }
 
 document.addEventListener("submit", async (event) => {
