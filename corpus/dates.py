@@ -21,5 +21,10 @@ def as_known(moment: datetime, date_only: bool, zone: tzinfo) -> date | datetime
     return moment.astimezone(zone)
 
 
+def day_of(moment: datetime, date_only: bool, zone: tzinfo) -> date:
+    known = as_known(moment, date_only, zone)
+    return known.date() if isinstance(known, datetime) else known
+
+
 def spelled(known: date | datetime) -> str:
     return f"{known:%Y-%m-%d %H:%M}" if isinstance(known, datetime) else known.isoformat()

@@ -23,7 +23,10 @@ Rule = Callable[[Sketch, Sketch], bool]
 
 @dataclass
 class Decisions:
-    """What analysts have settled, by article id."""
+    """The decisions of format 1, by article id. Later ones are layers: see `corpus.decisions`.
+
+    The rule passes over a split article, and a merge joins the stories of all that it names.
+    """
 
     split: set[str] = field(default_factory=set)
     merged: set[frozenset[str]] = field(default_factory=set)

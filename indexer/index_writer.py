@@ -58,10 +58,11 @@ class IndexWriter:
         arriving = [each for each in latest if stored.get(each.id, {}).get("digest") != each.digest]
         if not arriving:
             return
-        placements = self._place(arriving, leaving=stored.keys() & {each.id for each in arriving})
+        turns: dict[str, int] = {}
         for each in arriving:
             first_turn = stored.get(each.id, {}).get("arrived", self.turn)
-            placements[each.id]["arrived"] = (arrived or {}).get(each.id, first_turn)
+            turns[each.id] = (arrived or {}).get(each.id, first_turn)
+        placements = self._place(arriving, leaving=stored.keys() & turns.keys(), arrived=turns)
         self.commit(placements, arriving)
 
     def delete(self, ids: Collection[str]) -> None:
@@ -72,10 +73,13 @@ class IndexWriter:
 
         Monitors will take those that are `arriving_now` for new.
         """
+        self.commit(self._place(named=set(ids), arrived=dict.fromkeys(arriving_now, self.turn)))
+
+    def move_misplaced(self, ids: Collection[str]) -> None:
+        """Like `regroup`, but what stays as it is stored is not written again."""
         placements = self._place(named=set(ids))
-        for article_id in placements.keys() & arriving_now:
-            placements[article_id]["arrived"] = self.turn
-        self.commit(placements)
+        stored = self.store.engine.get(self.index.name, list(placements), ["story", "witness"])
+        self.commit({id_: new for id_, new in placements.items() if new | stored[id_] != new})
 
     def commit(
         self,
@@ -119,13 +123,20 @@ class IndexWriter:
         arriving: Sequence[Prepared] = (),
         leaving: Collection[str] = (),
         named: Collection[str] = (),
+        arrived: Mapping[str, int] | None = None,
     ) -> dict[str, Json]:
         sketcher = sketch_of
         sketches: list[Sketch] = [each.sketch for each in arriving]
         if self.index.meta["fingerprints"] == 1:
             sketcher = format1_sketch_of
             sketches = [sketcher(each.article()) for each in arriving]
-        return stories.place(self.store, self.index.name, sketches, leaving, named, sketcher)
+        placements = stories.place(
+            self.store, self.index.name, sketches, leaving, named, sketcher, arrived
+        )
+        for article_id, turn in (arrived or {}).items():
+            if article_id in placements:
+                placements[article_id]["arrived"] = turn
+        return placements
 
 
 def outcomes_of(batch: Sequence[Prepared], stored: Mapping[str, Json]) -> Counter[Outcome]:

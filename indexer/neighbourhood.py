@@ -14,13 +14,15 @@ from corpus.reprints import is_reprint
 from corpus.sketch import Sketch, sketch_of
 from engine.connection import Json
 from engine.gateway import Engine
+from engine.records import Records
 from engine.store import Store
+from indexer.decision_records import Decision
 
 MAX_HOPS = 6
 _TERMS_PER_LOOKUP = 36_000
 _LOOKUP_STREAMS = 2
-_SKETCHED = ("id", "title", "content", "source", "author", "published_at", "date_only")
-_FIELDS = (*_SKETCHED, "story", "witness")
+SKETCHED_FIELDS = ("id", "title", "content", "source", "author", "published_at", "date_only")
+_FIELDS = (*SKETCHED_FIELDS, "story", "witness", "arrived")
 
 Sketcher = Callable[[Article], Sketch]
 """Gives an article the bands that it is filed under in one index."""
@@ -50,22 +52,40 @@ class Neighbourhood:
         self.seen: dict[str, Stored] = {}
         self.members: dict[str, Stored] = {}
         self.stories: set[int] = set()
+        self.arrived: dict[str, int] = {}
+        self.records: dict[str, Decision] = {}
         self.decisions = Decisions()
 
     def grow(self, arriving: Sequence[Sketch], stories: set[int], named: Collection[str]) -> None:
+        named = {*named, *self._read_decisions(self._outdated)}
         frontier = [*arriving, *self._add_articles(named), *self._add_witnesses(stories)]
         hops = 0
         while frontier:
             hops += 1
-            merged_with = self._read_decisions(frontier)
+            decided_with = self._read_decisions([sketch.id for sketch in frontier])
             reprinted = self._reprinted_stories(frontier) if hops <= MAX_HOPS else set()
-            frontier = [*self._add_articles(merged_with), *self._add_witnesses(reprinted)]
+            frontier = [*self._add_articles(decided_with), *self._add_witnesses(reprinted)]
 
-    def add_followers(self, stories: Collection[int]) -> bool:
+    def add_followers(self, stories: Collection[int], *filters: Json) -> bool:
         """Add the copies beyond these stories' witnesses. Returns whether any were new."""
-        followers = self._add(self._find("story", stories, {"term": {"witness": False}}))
-        self._read_decisions(followers)
+        followers = self._add(self._find("story", stories, {"term": {"witness": False}}, *filters))
+        self._read_decisions([sketch.id for sketch in followers])
         return bool(followers)
+
+    def add_later_copies(self, changing: set[str]) -> None:
+        """Add the followers that a split compares with any of these articles."""
+        splits = (each for each in self.standing() if each.kind == "split")
+        if turns := [each.turn for each in splits if each.turn and changing & set(each.articles)]:
+            self.add_followers(self.stories, {"range": {"arrived": {"gt": min(turns)}}})
+
+    def standing(self) -> list[Decision]:
+        return [record for record in self.records.values() if not record.undone]
+
+    def unfinished_decision(self) -> Decision | None:
+        for record in self.records.values():
+            if record.unfinished and record.unfinished.index == self._index:
+                return record
+        return None
 
     def _reprinted_stories(self, sketches: Sequence[Sketch]) -> set[int]:
         bands = {band for sketch in sketches for band in sketch.bands} - self._asked_bands
@@ -81,17 +101,21 @@ class Neighbourhood:
                     stories.add(story)
         return stories
 
-    def _read_decisions(self, sketches: Sequence[Sketch]) -> set[str]:
-        """Returns the articles that these were merged with."""
-        index, ids = self._store.index("decisions"), [sketch.id for sketch in sketches]
-        merged_with: set[str] = set()
-        for decision in lookup(self._store.engine, index, "articles", ids, ("kind", "articles")):
-            if decision["kind"] == "split":
-                self.decisions.split.update(decision["articles"])
+    def _read_decisions(self, ids: Collection[str]) -> set[str]:
+        """Returns the articles that share a decision with these."""
+        named: set[str] = set()
+        for record in Records(self._store, Decision).holding("articles", ids):
+            if record.undone and not record.unfinished:
+                continue
+            self.records[record.id] = record
+            named.update(record.articles)
+            if record.turn or record.undone:
+                continue
+            if record.kind == "split":
+                self.decisions.split.update(record.articles)
             else:
-                self.decisions.merged.add(frozenset(decision["articles"]))
-                merged_with.update(decision["articles"])
-        return merged_with - self.members.keys()
+                self.decisions.merged.add(frozenset(record.articles))
+        return named - self.members.keys()
 
     def _add_articles(self, ids: Collection[str]) -> list[Sketch]:
         documents = self._store.engine.get(self._index, sorted(ids), _FIELDS).values()
@@ -114,6 +138,7 @@ class Neighbourhood:
             if document["id"] not in self.seen:
                 sketch = self._sketcher(article_in(document, self._store.zone))
                 self.seen[sketch.id] = Stored(sketch, document["story"], document["witness"])
+                self.arrived[sketch.id] = document["arrived"]
                 if document["witness"]:
                     self._shelf.add(sketch)
         return [self.seen[document["id"]] for document in current]

@@ -1,20 +1,22 @@
 """Which story each written article belongs to.
 
 A write groups its neighbourhood afresh, so stories do not depend on the order of writes. Only
-their ids do: a story keeps its id while it grows, so that its copies need no rewriting.
+their ids do. A story's *witnesses* are read for that; its *followers* stay with its id unseen,
+unless they may have to go different ways.
 """
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from itertools import count
 
-from corpus.article import key_of
+from corpus.decisions import layered
 from corpus.errors import NotFound
 from corpus.grouping import MAX_WITNESSES, Shelf, group, merge
 from corpus.sketch import Sketch, sketch_of
 from engine.connection import Json
 from engine.store import Store
-from indexer.neighbourhood import Neighbourhood, Sketcher, Stored, lookup
+from indexer.decision_records import Decision
+from indexer.neighbourhood import Neighbourhood, Sketcher, Stored
+from indexer.story_ids import inherited_ids, unused_ids
 
 Story = list[Sketch]
 
@@ -33,30 +35,39 @@ def place(
     leaving: Collection[str] = (),
     named: Collection[str] = (),
     sketcher: Sketcher = sketch_of,
+    arrived: Mapping[str, int] | None = None,
 ) -> dict[str, Json]:
     """The story fields of each arriving article, and of each stored one that must change.
 
     `leaving` names stored articles whose present text is about to be deleted or replaced.
-    `named` ones stay as they are, but are placed again.
+    `named` ones stay as they are, but are placed again. `arrived` gives the turn of arrival of
+    those that are about to get one.
     """
     departures = store.engine.get(index, sorted(leaving), ["story"])
     former = {article_id: document["story"] for article_id, document in departures.items()}
     near = Neighbourhood(store, index, former, sketcher)
     near.grow(arriving, set(former.values()), named)
 
+    changing = {*leaving, *(sketch.id for sketch in arriving)}
+    # The followers of a decision that is being carried out are left to its later steps.
+    underway = None if changing else near.unfinished_decision()
+    left_for_later = set(underway.unfinished.stories if underway and underway.unfinished else ())
+    if not underway:
+        near.add_later_copies(changing | set(named))
     while True:
-        stories, witnesses = _regroup(near, arriving)
-        story_ids = _inherited_ids(stories, near.members)
-        # Followers stay with their story's id unseen, unless too little is left of the story.
+        stories, witnesses = _regroup(near, arriving, arrived or {})
+        story_ids = _ids_kept(stories, near, underway, left_for_later)
         intact = {id_ for at, id_ in story_ids.items() if len(stories[at]) >= MAX_WITNESSES // 2}
-        if not near.add_followers(near.stories - intact):
+        if near.records or named:
+            intact -= _scattered(stories, near, underway.layer.moved if underway else ())
+        if not near.add_followers(near.stories - intact - left_for_later):
             break
-    story_ids |= _unused_ids(store, index, stories, story_ids, former)
+    story_ids |= unused_ids(store, index, stories, story_ids, former)
 
     changed: dict[Sketch, Stored] = {}
     for at, story in enumerate(stories):
         for sketch in story:
-            placed = Stored(sketch, story_ids[at], sketch in witnesses)
+            placed = Stored(sketch, story_ids[at], sketch.id in witnesses)
             if sketch.id in named or placed != near.members.get(sketch.id):
                 changed[sketch] = placed
     shelf = Shelf(s.sketch for s in near.seen.values() if s.witness and s.sketch not in changed)
@@ -70,48 +81,38 @@ def place(
     }
 
 
-def _regroup(near: Neighbourhood, arriving: Sequence[Sketch]) -> tuple[list[Story], set[Sketch]]:
+def _regroup(
+    near: Neighbourhood, arriving: Sequence[Sketch], arrived: Mapping[str, int]
+) -> tuple[list[Story], set[str]]:
+    """The stories, and the ids of their witnesses."""
     sketches = [*arriving, *(member.sketch for member in near.members.values())]
     by_rule = group(sketches, near.decisions, near.rule)
-    witnesses = {sketch for story in by_rule for sketch in story[:MAX_WITNESSES]}
-    return merge(by_rule, near.decisions), witnesses
+    stories = merge(by_rule, near.decisions)
+    if layers := [record.layer for record in near.standing() if record.turn]:
+        arrivals = dict.fromkeys((each.id for each in arriving), 0) | near.arrived | dict(arrived)
+        stories = layered(stories, layers, arrivals)
+    witnesses = {sketch.id for story in (*by_rule, *stories) for sketch in story[:MAX_WITNESSES]}
+    return stories, witnesses.union(*(record.witnesses for record in near.standing()))
 
 
-def _inherited_ids(stories: Sequence[Story], members: Mapping[str, Stored]) -> dict[int, int]:
-    """Each stored id goes to the story that has most of its articles. Keyed by position."""
-    claims = Counter(
-        (at, members[sketch.id].story)
-        for at, story in enumerate(stories)
-        for sketch in story
-        if sketch.id in members
-    )
-    heirs: dict[int, int] = {}
-    for (at, story_id), _ in claims.most_common():
-        heirs.setdefault(story_id, at)
-    # A story that is heir to several ids takes the one with the strongest claim.
-    return {at: story_id for story_id, at in reversed(heirs.items())}
-
-
-def _unused_ids(
-    store: Store,
-    index: str,
-    stories: Sequence[Story],
-    inherited: Mapping[int, int],
-    former: Mapping[str, int],
+def _ids_kept(
+    stories: Sequence[Story], near: Neighbourhood, underway: Decision | None, unsettled: set[int]
 ) -> dict[int, int]:
-    """Ids for the other stories: the one they had before an edit, or one made from the anchor's."""
-    ids: dict[int, int] = {}
-    vacated = set(former.values()) - set(inherited.values())
-    anchors = {at: story[0].id for at, story in enumerate(stories) if at not in inherited}
-    for at, anchor in anchors.items():
-        if former.get(anchor) in vacated:
-            ids[at] = former[anchor]
-            vacated.remove(ids[at])
-    # A story outlives the article that it was named after, so a made id can be taken.
-    for attempt in count():
-        made = {key_of(f"{attempt} {anchors[at]}"): at for at in anchors.keys() - ids.keys()}
-        if not made:
-            break
-        taken = {each["story"] for each in lookup(store.engine, index, "story", made, ["story"])}
-        ids.update((at, story_id) for story_id, at in made.items() if story_id not in taken)
-    return ids
+    """What a decision leaves in place keeps its id. Followers that may move have no say."""
+    stored = {
+        article_id: member.story
+        for article_id, member in near.members.items()
+        if member.witness or member.story not in unsettled
+    }
+    return inherited_ids(stories, stored, set(underway.layer.stayed if underway else ()))
+
+
+def _scattered(stories: Sequence[Story], near: Neighbourhood, moved: Collection[str]) -> set[int]:
+    """The stored stories whose articles go different ways, apart from those that were `moved`."""
+    stored = {id_: member.story for id_, member in near.members.items() if id_ not in moved}
+    ways = Counter(
+        story_id
+        for story in stories
+        for story_id in {stored[sketch.id] for sketch in story if sketch.id in stored}
+    )
+    return {story_id for story_id, count in ways.items() if count > 1}

@@ -9,6 +9,7 @@ from engine.jobs import Job, JobFailed, Progress
 from engine.store import Store
 from engine.upgrade import pending_upgrade
 from indexer.deletions import forget_deletions
+from indexer.moving import finish_decisions
 from indexer.rebuild import rebuild
 from indexer.writer import mend_late_writes
 from search.access.sessions import forget_expired
@@ -77,6 +78,7 @@ def build_recommendations(service: Service, _: Progress) -> None:
 def clean_up(store: Store, _: Progress) -> None:
     mend_late_writes(store)
     forget_expired(store)
+    finish_decisions(store)
     # A build that is still to be swapped in needs every trace since it began.
     if all(drop_leftovers(store).values()):
         forget_deletions(store, until=round((time.time() - _TRACES_KEPT_SECONDS) * 1000))

@@ -10,6 +10,7 @@ from search.paging.ranking import Ranking
 TICK = timedelta(milliseconds=1)
 
 _TIMES = {"stats": {"field": "published_at"}}
+_MIRRORED = {"gt": "lt", "gte": "lte", "lt": "gt", "lte": "gte"}
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _LEAST_MARGIN = timedelta(days=60) // TICK
 _OUTER_SHARE = 0.05
@@ -57,8 +58,10 @@ def _time_after(ranking: Ranking, skipped: int, order: str) -> int:
 
 def dated(**bounds: int) -> Json:
     """A filter for articles that have a time, within these bounds in milliseconds."""
-    upper = {} if bounds.keys() & {"lt", "lte"} else {"lt": UNDATED}
-    return {"range": {"oldest": bounds | upper}}
+    # `newest` is minus the time. In `oldest`, a date alone stands at the end of its day.
+    mirrored = {_MIRRORED[name]: -millis for name, millis in bounds.items()}
+    upper = {} if mirrored.keys() & {"lt", "lte"} else {"lt": UNDATED}
+    return {"range": {"newest": mirrored | upper}}
 
 
 def moment_at(millis: float) -> datetime:

@@ -59,7 +59,7 @@ class Timeline(BaseModel):
     later: int = Field(default=0, description="Stray matches long after the last period.")
 
 
-def timeline(ranking: Ranking, dedup: Dedup = "story") -> Timeline:
+def timeline(ranking: Ranking, dedup: Dedup = "story", hourly: bool = True) -> Timeline:
     """From the first match to the last, or over the whole period that a recent search names."""
     span = span_of(ranking)
     moments = [each for each in (span.first, span.last) if each]
@@ -71,6 +71,8 @@ def timeline(ranking: Ranking, dedup: Dedup = "story") -> Timeline:
 
     first, last = min(moments), max(moments)
     interval = next(name for name, longest in _LONGEST_SPAN.items() if last - first <= longest)
+    if interval == "hour" and not hourly:
+        interval = "day"
     bounds = {"min": millis_of(first), "max": millis_of(last)}
     histogram = {
         "field": "published_at",
@@ -136,7 +138,8 @@ def _folded(ranking: Ranking, buckets: list[Json], dedup: Dedup, ends: dict[str,
         return [min(bucket["groups"]["value"], bucket["doc_count"]) for bucket in buckets]
     simhashes = packed(leading_values(ranking, "simhash"))
     edges = [*(bucket["key"] for bucket in buckets), ends.get("lt", UNDATED)]
-    places = np.searchsorted(edges, leading_values(ranking, "oldest"), side="right") - 1
+    times = np.negative(leading_values(ranking, "newest"))
+    places = np.searchsorted(edges, times, side="right") - 1
     return [
         len(np.unique(greedy_keepers(simhashes[places == place], ranking.search.max_distance)))
         for place in range(len(buckets))

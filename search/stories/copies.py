@@ -1,21 +1,17 @@
 """The articles of one story, earliest first, with how close each is to the earliest."""
 
-import base64
-import struct
 from datetime import UTC, datetime, tzinfo
-from hashlib import blake2b
 
 from pydantic import BaseModel, Field
 
 from corpus.document import StoredArticle
-from corpus.errors import InputError
 from corpus.sketch import Sketch, overlap, sketch_of
 from engine.connection import Json
 from engine.store import Store
 from indexer.stories import story_of
+from search.paging.copy_cursor import cursor_at, place_in
 
 _FIELDS = ("id", "title", "content", "source", "author", "url", "published_at", "date_only")
-_POSITION = struct.Struct(">qq")
 
 
 class Copy(BaseModel):
@@ -50,7 +46,7 @@ def copies_of(
         "sort": ["oldest", "key"],
         "_source": [*_FIELDS, "story", "simhash"],
     }
-    resume = {"search_after": _position_in(cursor, article_id)} if cursor else {}
+    resume = {"search_after": place_in(cursor, article_id)} if cursor else {}
     page = in_order | resume | {"size": size + 1, "track_total_hits": True}
     found = store.engine.search(index, page)["hits"]
     hits, has_next = found["hits"][:size], len(found["hits"]) > size
@@ -59,7 +55,7 @@ def copies_of(
         hits=_compared(hits, (head or hits)[0], zone) if hits else [],
         total=found["total"]["value"],
         has_next=has_next,
-        next_cursor=_cursor_at(hits[-1]["sort"], article_id) if has_next else None,
+        next_cursor=cursor_at(hits[-1]["sort"], article_id) if has_next else None,
     )
 
 
@@ -78,23 +74,4 @@ def _copy(stored: StoredArticle, earliest: Sketch, earliest_simhash: str, zone: 
         simhash=stored.simhash,
         overlap=round(overlap(sketch_of(stored.article), earliest), 3),
         simhash_distance=(int(stored.simhash, 16) ^ int(earliest_simhash, 16)).bit_count(),
-    )
-
-
-def _cursor_at(position: list[int], article_id: str) -> str:
-    packed = _POSITION.pack(*position)
-    checksum = blake2b(packed + article_id.encode(), digest_size=8).digest()
-    return base64.urlsafe_b64encode(packed + checksum).decode()
-
-
-def _position_in(cursor: str, article_id: str) -> list[int]:
-    try:
-        position = list(_POSITION.unpack_from(base64.urlsafe_b64decode(cursor)))
-        if cursor == _cursor_at(position, article_id):
-            return position
-    except (ValueError, struct.error):
-        pass
-    raise InputError(
-        "This cursor is damaged or belongs to another article's copies. "
-        "Send it unchanged, or start again without one."
     )

@@ -30,6 +30,7 @@ class PageRequest(Search):
 
 class FoldedRequest(Search):
     id: str = Field(description="A result of this search.")
+    cursor: str = Field(default="", description="The `next_cursor` of the page before.")
 
 
 class ExportRequest(Search):
@@ -63,7 +64,7 @@ def count_results(service: CurrentService, request: Annotated[Search, Query()]) 
 @router.get("/folded")
 def list_folded(service: CurrentService, request: Annotated[FoldedRequest, Query()]) -> Folded:
     """The matching articles that one result stands for."""
-    return folded_into(service, request, request.id)
+    return folded_into(service, request, request.id, request.cursor)
 
 
 @router.get("/overview")

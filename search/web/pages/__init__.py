@@ -6,6 +6,7 @@ from fastapi.staticfiles import StaticFiles
 from search.web.pages import (
     account,
     article,
+    decisions,
     imports,
     monitors,
     reading,
@@ -29,6 +30,7 @@ _PAGES = (
     today,
     results,
     story,
+    decisions,
     article,
     tones,
     reading,

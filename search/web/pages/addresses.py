@@ -26,6 +26,7 @@ def _id_from_form(value: str) -> str:
 
 ArticleId = Annotated[str, Query(alias="id"), AfterValidator(_id_from_form)]
 PostedId = Annotated[str, Form(), AfterValidator(_id_from_form)]
+PostedIds = Annotated[list[Annotated[str, AfterValidator(_id_from_form)]], Form()]
 
 
 def address(path: str, **parameters: object) -> str:

@@ -50,8 +50,8 @@ def summary(request: Request, view: CurrentView) -> Response:
 
 @router.get("/parts/folded")
 def folded(request: Request, view: CurrentView, shown: ArticleId) -> Response:
-    copies = folded_into(view.service, view.search, shown)
-    return render(request, "parts/folded.html", copies=copies, shown=shown)
+    copies = folded_into(view.service, view.search, shown, view.asked.cursor)
+    return render(request, "parts/folded.html", view=view, copies=copies, shown=shown)
 
 
 def _stories_page(request: Request, view: View) -> Response:

@@ -13,6 +13,8 @@ def client(new_store, client_of):
     same_second = [article(f"tie/{n}", prose("a", 120), 30) for n in range(9)]
     undated = Article(id="undated", content=prose("a", 120))
     write_articles(store, [undated, *same_second, *copies("a", 5), *copies("b", 2)])
+    flood = enumerate(copies("c", 105))
+    write_articles(store, [each.model_copy(update={"author": f"号{n % 2}"}) for n, each in flood])
     with client_of(store) as client:
         yield client
 
@@ -59,3 +61,17 @@ def test_a_simhash_has_the_same_sixteen_digits_everywhere(store, client_of, monk
         assert page(client, "a0").json()["hits"][0]["simhash"] == digits
         assert client.get("/api/articles/a0").json()["simhash"] == digits
         assert client.get("/api/search").json()["hits"][0]["simhash"] == digits
+
+
+def test_every_copy_that_a_result_stands_for_can_be_reached(client):
+    first = client.get("/api/search/folded", params={"id": "c7"}).json()
+    asked = {"id": "c7", "cursor": first["next_cursor"]}
+    second = client.get("/api/search/folded", params=asked).json()
+    assert [hit["id"] for hit in first["hits"] + second["hits"]] == [f"c{n}" for n in range(105)]
+    assert second["next_cursor"] is None
+
+
+def test_a_spread_lists_the_top_authors(client):
+    spread = client.get("/api/articles/c0/spread").json()
+    assert spread["authors"] == [{"name": "号0", "articles": 53}, {"name": "号1", "articles": 52}]
+    assert spread["earliest_is_certain"]

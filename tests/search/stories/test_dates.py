@@ -62,6 +62,8 @@ def test_a_date_comes_after_the_timed_articles_of_its_day(client):
     assert [hit["id"] for hit in hits] == ["midnight", "evening", "dated", "next day"]
     assert [hit["date_only"] for hit in hits] == [False, False, True, False]
     assert hits[2]["published_at"] == "2024-05-01T00:00:00+08:00"
+    spread = client.get("/api/articles/dated/spread").json()
+    assert (spread["earliest_is_certain"], spread["timeline"]["interval"]) == (False, "day")
     day = {"since": "2024-05-01", "until": "2024-05-01"}
     for sort, shown in (("oldest", "midnight"), ("newest", "evening")):
         (hit,) = client.get("/api/search", params=day | {"sort": sort}).json()["hits"]

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from corpus.article import Article
 from indexer.writer import write_articles
 from search.stories.differences import compared
+from search.web.pages.changes import stretches
 from tests.searching import NOON, prose
 
 TEXT = st.text("云溪停水ab1，。\n ", max_size=60)
@@ -47,3 +48,12 @@ def test_the_api_names_the_first_publisher_and_what_a_copy_added(client, store):
         {"change": "same", "text": text},
         {"change": "added", "text": "责任编辑小林"},
     ]
+
+
+def test_collapsing_loses_no_text_and_leaves_the_surroundings_of_each_change():
+    text = "。".join(prose(n, 30) for n in range(12))
+    later = text.replace(text[180:183], "云溪市")
+    before, after = stretches(compared(text, later))
+    assert [(each.change, each.text) for each in before.change][1] == ("added", "云溪市")
+    assert (before.collapsed, before.closing) == (later[:150], later[150:180])
+    assert (after.opening, after.collapsed) == (later[183:213], later[213:])

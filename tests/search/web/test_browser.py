@@ -54,8 +54,42 @@ def test_trace_a_story_split_it_and_merge_it_again(visit, news):
 
     page.get_by_role("button", name="拆出").last.click()
     expect(figures.nth(1)).to_have_text("2")
-    page.locator("#merge li", has_text="城东停水").get_by_role("button").click()
+    page.locator("#merge li", has_text="城东停水").get_by_role("link", name="合并").click()
+    expect(figures).to_have_text(["2 篇", "1 篇"])
+    page.get_by_role("button", name="合并").click()
     expect(figures.nth(1)).to_have_text("3")
+
+    for box in page.locator(".copies").get_by_role("checkbox").all()[1:]:
+        box.check()
+    page.get_by_role("button", name="一起拆出").click()
+    expect(figures.nth(1)).to_have_text("1")
+    page.get_by_role("button", name="撤销").click()
+    expect(figures.nth(1)).to_have_text("3")
+    page.get_by_role("link", name="拆分与合并记录").first.click()
+    page.get_by_role("button", name="撤销").first.click()
+    expect(page.locator(".decisions .undone")).to_have_count(2)
+
+
+def test_reach_every_copy_of_a_flood_and_every_change_in_one(visit, store):
+    first, *copies = story("flood", 130, "云溪停水", title="城东停水")
+    text = "。".join(prose(n)[:40] for n in range(20))
+    edited = "今晨，" + text + "。责任编辑小林"
+    flood = [each.model_copy(update={"content": edited}) for each in copies]
+    write_articles(store, [first.model_copy(update={"content": text}), *flood])
+    page = visit("/search?q=停水")
+    page.get_by_role("button", name="130 篇相似").click()
+    page.get_by_role("button", name="显示更多").click()
+    expect(page.locator(".folded li")).to_have_count(130)
+
+    page.locator(".drawer a[href^='/story']").click()
+    page.get_by_role("button", name="对比差异").first.click()
+    for change in ("今晨", "责任编辑小林", "今晨"):
+        page.get_by_role("button", name="下一处").click()
+        expect(page.locator(".change[aria-current]")).to_contain_text(change)
+    middle = page.get_by_text(text[200:230])
+    expect(middle).to_be_hidden()
+    page.get_by_role("button", name="字相同").click()
+    expect(middle).to_be_visible()
 
 
 def test_an_id_with_line_breaks_survives_every_link_and_form(visit, store):
@@ -73,7 +107,8 @@ def test_an_id_with_line_breaks_survives_every_link_and_form(visit, store):
     page.locator("[name=find]").fill("停水")
     with page.expect_navigation():
         page.keyboard.press("Enter")
-    page.locator("#merge li", has_text="城东停水").get_by_role("button").click()
+    page.locator("#merge li", has_text="城东停水").get_by_role("link", name="合并").click()
+    page.get_by_role("button", name="合并").click()
     expect(articles).to_have_text("2")
 
 

@@ -42,6 +42,14 @@ for (const part of all("[data-load]")) {
   else inView.observe(part);
 }
 
+// A long list goes on in the place of its button.
+document.addEventListener("click", ({ target }) => {
+  if (!target.matches("[data-more]")) return;
+  target.disabled = true;
+  target.parentElement.dataset.load = target.dataset.more;
+  load(target.parentElement);
+});
+
 // Drawers open in place. Their links still lead to a whole page in a new tab.
 
 for (const control of all("[data-opens]")) {

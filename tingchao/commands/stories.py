@@ -1,0 +1,101 @@
+"""Commands that correct stories."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from search.service import Service
+    from search.stories.decisions import Side
+
+app = typer.Typer(name="stories", help="Split and merge stories.", no_args_is_help=True)
+
+ArticleId = Annotated[str, typer.Argument(help="An article's id.")]
+
+
+@app.command()
+def copies(article_id: ArticleId) -> None:
+    """Print the id, time, source and headline of every article in this article's story."""
+    from search.stories.copies import copies_of
+    from tingchao.terminal import printable, published
+
+    service, cursor = _service(), None
+    while True:
+        page = copies_of(service.store, article_id, 500, cursor, service.zone)
+        for copy in page.hits:
+            moment = published(copy.published_at, copy.date_only)
+            cells = (copy.id, moment, copy.source or copy.author, copy.headline)
+            print(*(printable(cell or "") for cell in cells), sep="\t")
+        if not (cursor := page.next_cursor):
+            return
+
+
+@app.command()
+def split(ids: Annotated[list[str], typer.Argument(help="Articles of one story.")]) -> None:
+    """Make one new story of these articles. No other article moves."""
+    from indexer.decisions import split_articles
+
+    if decision := split_articles(_service().store, ids):
+        print(f"Split off. To undo: tingchao stories undo {decision.id}")
+    else:
+        print("That is a story of its own already. Nothing was changed.")
+
+
+@app.command()
+def merge(
+    article_id: ArticleId,
+    other_id: ArticleId,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
+) -> None:
+    """Show the stories of two articles with their sizes, and make one story of them."""
+    from indexer.decisions import merge_stories
+    from search.stories.decisions import summary_of
+    from tingchao.terminal import printable
+
+    service = _service()
+    one, other = (summary_of(service, each) for each in (article_id, other_id))
+    if one.earliest.story_id != other.earliest.story_id:
+        for story in (one, other):
+            print(f"A story of {story.articles:,}: {printable(story.earliest.headline)}")
+        if not yes:
+            typer.confirm("Merge them?", abort=True)
+    if decision := merge_stories(service.store, article_id, other_id):
+        print(f"Merged. To undo: tingchao stories undo {decision.id}")
+    else:
+        print("They are one story already. Nothing was changed.")
+
+
+@app.command()
+def decisions(
+    size: Annotated[int, typer.Option(min=1, max=10_000, help="How many to print.")] = 50,
+) -> None:
+    """Print past splits and merges, newest first: id, time, kind, what moved and what stayed."""
+    from search.stories.decisions import past_decisions
+    from tingchao.terminal import published
+
+    for each in past_decisions(_service(), size).decisions:
+        kind = each.kind + " (undone)" * each.undone + " (unfinished)" * (not each.finished)
+        moment = published(each.made_at, date_only=False) or ""
+        print(each.id, moment, kind, _side(each.moved), _side(each.stayed), sep="\t")
+
+
+@app.command()
+def undo(decision_id: Annotated[str, typer.Argument(help="From `stories decisions`.")]) -> None:
+    """Leave the stories as they would be had this split or merge never been made."""
+    from indexer.decisions import undo_decision
+
+    print(f"The {undo_decision(_service().store, decision_id).kind} is undone.")
+
+
+def _side(side: "Side") -> str:
+    from tingchao.terminal import printable
+
+    headline = printable(side.first[0].headline or side.first[0].id) if side.first else ""
+    return f"{headline} ({side.articles:,})" if side.articles else headline
+
+
+def _service() -> "Service":
+    from tingchao.server import open_service
+    from tingchao.settings import Settings
+
+    return open_service(Settings())
