@@ -21,6 +21,7 @@ from corpus.searchable import labels_of, text_fields
 from corpus.tone import Tone, ToneBy
 from corpus.tone.labels import supplied_tone
 from corpus.tone.model import shipped_model
+from corpus.versions import page_key_of
 from corpus.words import Segmenter
 
 ARTICLE_FIELDS = tuple(Article.model_fields)
@@ -95,6 +96,7 @@ def document_of(
     return article.in_zone(UTC).model_dump(mode="json") | {
         "digest": digest_of(article),
         "key": key_of(article.id),
+        "page": page_key_of(article),
         **_orders_of(article),
         **text_fields(title, body, reposted),
         "labels": labels_of(article),

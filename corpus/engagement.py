@@ -63,6 +63,10 @@ def engagement_in(counts: Mapping[str, int]) -> int:
     return sum(counts.values()) - counts.get("views", 0)
 
 
+def engagement_columns(extra: Mapping[str, str]) -> list[str]:
+    return [column for column in extra if _meaning_of(column)]
+
+
 def count_of(cell: str) -> int | None:
     """1.2万 is 12,000, and 100万+ is its lower bound."""
     if len(cell) > _LONGEST_CELL:

@@ -55,12 +55,16 @@ def prepared_batches(
         pool.shutdown(cancel_futures=True)
 
 
+def size_of(article: Article) -> int:
+    return len(article.title) + len(article.content) + sum(map(len, article.extra.values()))
+
+
 def _batches(articles: Iterable[Article]) -> Iterator[list[Article]]:
     batch: list[Article] = []
     size = 0
     for article in articles:
         batch.append(article)
-        size += len(article.title) + len(article.content) + sum(map(len, article.extra.values()))
+        size += size_of(article)
         if len(batch) >= BATCH_ARTICLES or size >= BATCH_CHARS:
             yield batch
             batch, size = [], 0

@@ -12,8 +12,9 @@ from engine.connection import Json
 from engine.dictionary import user_words
 from engine.errors import EngineUnavailable
 from engine.store import Store
-from indexer.batches import prepared_batches
-from indexer.files import Notice, Rejection
+from indexer.batches import BATCH_CHARS, prepared_batches, size_of
+from indexer.files import Entry, Notice, Rejection
+from indexer.identities import ENTRIES_AT_ONCE, Identities
 from indexer.writer import write_prepared
 
 # Long enough for a node to restart.
@@ -41,7 +42,7 @@ class ImportSummary:
 
 def import_articles(
     store: Store,
-    items: Iterable[Article | Rejection | Notice],
+    items: Iterable[Article | Entry | Rejection | Notice],
     on_progress: Callable[[ImportSummary], None] = lambda _: None,
     on_report: Callable[[Rejection | Notice], None] = lambda _: None,
     *,
@@ -51,20 +52,32 @@ def import_articles(
 ) -> ImportSummary:
     """Write the articles in order. The callbacks run in the caller's thread.
 
+    An article is stored under its id. An entry is first looked for among the stored articles.
+
     `on_progress` follows each batch, which is then durable and searchable. `on_wait` tells of an
     engine that went away and is waited for, up to `patience` seconds each time.
     """
     summary = ImportSummary()
 
-    def articles() -> Iterator[Article]:
+    identities = Identities(store)
+
+    def accepted() -> Iterator[Article | Entry]:
         nonlocal summary
         for item in items:
-            if isinstance(item, Article):
+            if isinstance(item, Article | Entry):
                 yield item
                 continue
             if isinstance(item, Rejection):
                 summary = replace(summary, rejected=summary.rejected + 1)
             on_report(item)
+
+    def articles() -> Iterator[Article]:
+        for run in _runs(accepted()):
+            yield from (
+                [run] if isinstance(run, Article) else patiently(partial(identities.settled, run))
+            )
+        for notice in identities.notices():
+            on_report(notice)
 
     def patiently(work: Callable[[], T]) -> T:
         for attempt, _ in enumerate(backoff(patience)):
@@ -83,6 +96,7 @@ def import_articles(
     with closing(prepared_batches(articles(), words, workers)) as batches:
         for batch in batches:
             outcomes = patiently(partial(write_prepared, store, batch, words))
+            identities.written(each.id for each in batch)
             summary = replace(
                 summary,
                 new=summary.new + outcomes["new"],
@@ -92,6 +106,23 @@ def import_articles(
             on_progress(summary)
     stories, exact = patiently(partial(count_stories, store))
     return replace(summary, stories=stories, stories_exact=exact)
+
+
+def _runs(items: Iterable[Article | Entry]) -> Iterator[Article | list[Entry]]:
+    """Entries, as many together as are looked up at once."""
+    run: list[Entry] = []
+    size = 0
+    for item in items:
+        if run and (isinstance(item, Article) or len(run) >= ENTRIES_AT_ONCE or size > BATCH_CHARS):
+            yield run
+            run, size = [], 0
+        if isinstance(item, Article):
+            yield item
+        else:
+            run.append(item)
+            size += size_of(item.article)
+    if run:
+        yield run
 
 
 def count_stories(store: Store) -> tuple[int, bool]:

@@ -7,7 +7,8 @@ from pathlib import Path
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 from corpus.article import Article
-from indexer.files import Notice, ReadOptions, Rejection, read_articles
+from indexer.files import Notice, ReadOptions, Rejection, read_articles, read_entries
+from indexer.files.sources import files_in
 from tingchao.import_report import INTERRUPTED, ImportReport
 from tingchao.settings import Settings
 
@@ -57,6 +58,7 @@ def _import(
 ) -> int:
     # A dry run does without the engine's client and the dictionaries.
     from indexer.importer import import_articles
+    from indexer.intake.remembered import memory_of
     from tingchao.wiring import open_store
 
     bar = Progress(
@@ -71,10 +73,14 @@ def _import(
         disable=not report.console.is_terminal,
     )
     task = bar.add_task("", total=None, articles=0)
-    items = read_articles(
-        paths, options, lambda done, total: bar.update(task, completed=done, total=total)
-    )
+    files_in(paths)  # A mistyped name is told before any engine is started.
     store = open_store(settings)
+    items = read_entries(
+        paths,
+        options,
+        lambda done, total: bar.update(task, completed=done, total=total),
+        memory_of(store, settings.time_zone),
+    )
     with bar:
         summary = import_articles(
             store,

@@ -30,7 +30,7 @@ def tone_named(word: str) -> Tone | None:
     return _TONE_OF_WORD.get(spelling_of(word)) if len(word) <= _LONGEST_WORD else None
 
 
-def _tone_columns(extra: Mapping[str, str]) -> list[str]:
+def tone_columns(extra: Mapping[str, str]) -> list[str]:
     """The columns whose names promise a tone, best first."""
     ranks = {column: _RANK_OF_COLUMN.get(spelling_of(column)) for column in extra}
     ranked = sorted((rank, column) for column, rank in ranks.items() if rank is not None)
@@ -38,9 +38,9 @@ def _tone_columns(extra: Mapping[str, str]) -> list[str]:
 
 
 def supplied_tone(extra: Mapping[str, str]) -> Tone | None:
-    return next(filter(None, (tone_named(extra[column]) for column in _tone_columns(extra))), None)
+    return next(filter(None, (tone_named(extra[column]) for column in tone_columns(extra))), None)
 
 
 def unread_tone_column(extra: Mapping[str, str]) -> str | None:
     """The column that promises a tone, where none gives one."""
-    return None if supplied_tone(extra) else next(iter(_tone_columns(extra)), None)
+    return None if supplied_tone(extra) else next(iter(tone_columns(extra)), None)

@@ -4,9 +4,10 @@
 """
 
 from indexer.files.article_columns import ARTICLE_COLUMNS
-from indexer.files.articles import article_from_record, read_articles
+from indexer.files.articles import article_from_record, read_articles, read_entries
 from indexer.files.cells import text_of
 from indexer.files.columns import Layout, UnknownLayout, Vocabulary
+from indexer.files.entries import Entry
 from indexer.files.options import ReadOptions, column_map_of
 from indexer.files.rejects import RejectsFile
 from indexer.files.reports import Notice, Place, Rejection, Row
@@ -15,6 +16,7 @@ from indexer.files.times import parse_time
 
 __all__ = [
     "ARTICLE_COLUMNS",
+    "Entry",
     "Layout",
     "Notice",
     "Place",
@@ -28,6 +30,7 @@ __all__ = [
     "column_map_of",
     "parse_time",
     "read_articles",
+    "read_entries",
     "read_rows",
     "recognised_columns",
     "text_of",

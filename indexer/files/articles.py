@@ -1,49 +1,96 @@
-"""Articles from files. Ids and the order of dates are judged from a table's first rows."""
+"""Articles from files."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing
-from dataclasses import replace
 from itertools import chain, groupby
 from pathlib import Path
 
 from corpus.article import Article
+from corpus.columns import spelling_of
 from corpus.errors import InputError
-from corpus.tone.labels import unread_tone_column
 from indexer.files.article_columns import ARTICLE_COLUMNS
+from indexer.files.article_table import ArticleTable
 from indexer.files.cells import text_of
+from indexer.files.choices import Memory, within
 from indexer.files.columns import Recogniser
-from indexer.files.exported import is_our_export
+from indexer.files.entries import Entry
 from indexer.files.fields import article_of
-from indexer.files.ids import ROUNDED, IdColumns, SeenIds, id_of, is_rounded, repeated
+from indexer.files.ids import IdColumns, id_of
 from indexer.files.json_records import flattened
 from indexer.files.messages import say
 from indexer.files.options import ReadOptions
+from indexer.files.rejected_rows import as_before_rejection
 from indexer.files.reports import Notice, Place, Record, Rejection, Report, Row
-from indexer.files.rows import first_rows, read_rows
-from indexer.files.times import date_order_shown_by
+from indexer.files.rows import rows_by_file
+
+OnBytes = Callable[[int, int | None], None]
 
 
 def read_articles(
-    paths: Sequence[Path],
-    options: ReadOptions,
-    on_bytes: Callable[[int, int | None], None] | None = None,
+    paths: Sequence[Path], options: ReadOptions, on_bytes: OnBytes | None = None
 ) -> Iterator[Article | Rejection | Notice]:
     """Every article in these files and folders, in order; `-` is standard input.
 
     `on_bytes` gets the bytes read so far, and their total if it is known.
     """
-    rows = read_rows(paths, ARTICLE_COLUMNS, options, on_bytes)
-    tables = groupby(rows, key=lambda item: (item.place.file, item.place.sheet))
-    return chain.from_iterable(_table_articles(table, options) for _, table in tables)
+    items = read_entries(paths, options, on_bytes)
+    return (item.article if isinstance(item, Entry) else item for item in items)
+
+
+def read_entries(
+    paths: Sequence[Path],
+    options: ReadOptions,
+    on_bytes: OnBytes | None = None,
+    memory: Memory | None = None,
+) -> Iterator[Entry | Report]:
+    """Like `read_articles`, for an import that is to know the articles that it has stored."""
+    files = rows_by_file(paths, ARTICLE_COLUMNS, options, on_bytes, lenient=True)
+    return chain.from_iterable(
+        entries_in(tables_in(items, options, memory), options) for items in files
+    )
+
+
+def tables_in(
+    items: Iterable[Row | Report], options: ReadOptions, memory: Memory | None = None
+) -> Iterator[ArticleTable]:
+    """The tables of one file. Each must be read before the next is asked for."""
+    memory = memory or Memory(options.zone)
+    marked = as_before_rejection(items)
+    for (_, read_as), table in groupby(marked, lambda each: (each[1].place.at(None), each[0])):
+        yield ArticleTable((item for _, item in table), options, memory, read_as)
+
+
+def entries_in(
+    tables: Iterable[ArticleTable], options: ReadOptions, most: int | None = None
+) -> Iterator[Entry | Report]:
+    """What one file's tables give, up to `most` rows of each."""
+    seen: list[ArticleTable] = []
+    for table in tables:
+        seen += [table] if table.names else []
+        if table.is_skipped:
+            yield Notice(table.place, say("sheet_skipped"))
+        elif not table.refusal:
+            yield from table.entries(most)
+        elif not table.place.sheet:
+            yield from table.notices
+        if table.names and not table.place.sheet and (table.refusal or most):
+            break
+    if seen:
+        yield from _left_out([table for table in seen if not table.is_skipped])
+        yield from _idle_options(seen, options)
 
 
 def article_from_record(record: Record, options: ReadOptions) -> Article:
     """One article from a JSON object. Its id is taken on trust, and its time must be whole."""
+    return entry_from_record(record, options).article
+
+
+def entry_from_record(record: Record, options: ReadOptions) -> Entry:
     row = _row_of(record, options)
-    article, incomplete = article_of(row, options, IdColumns(vouched=True).column_of(row))
+    column = IdColumns(vouched=True).column_of(row)
+    article, incomplete = article_of(row, options, column)
     if incomplete:
         raise InputError(f"{incomplete.written!r} is not a whole date. Give year, month and day.")
-    return article
+    return Entry(article, row.place, "given" if column and id_of(row.record[column]) else "derived")
 
 
 def time_in_record(record: Record, options: ReadOptions) -> str:
@@ -57,52 +104,26 @@ def _row_of(record: Record, options: ReadOptions) -> Row:
     return Row(Place(""), record, layout)
 
 
-def _table_articles(
-    items: Iterator[Row | Report], options: ReadOptions
-) -> Iterator[Article | Report]:
-    head = first_rows(items)
-    table = head[0].place.at(None)
-    sample = [item for item in head if isinstance(item, Row)]
-
-    order = date_order_shown_by(row.get("published_at") for row in sample)
-    if order and not options.date_order:
-        options = replace(options, date_order=order)
-        yield Notice(table, f"Dates are read as --date-order {order}, the only one that fits.")
-
-    vouched = "id" in options.columns.values() or any(is_our_export(row.record) for row in sample)
-    id_columns = IdColumns(vouched=vouched)
-    if doubt := id_columns.judge(sample):
-        yield Notice(table, doubt)
-    yield from _articles(chain(head, items), options, id_columns)
+def _left_out(tables: Sequence[ArticleTable]) -> Iterator[Report]:
+    refusals = [(table, refusal) for table in tables if (refusal := table.refusal)]
+    if refusals and (len(refusals) == len(tables) or not tables[0].place.sheet):
+        table, cause = max(refusals, key=lambda each: len(each[0].names))
+        sheet = table.place.sheet
+        cause = say("sheet_fault", sheet=sheet, cause=cause) if sheet else cause
+        yield Rejection(Place(table.place.file), cause)
+        return
+    for table, cause in refusals:
+        yield Notice(table.place, say("sheet_left_out", cause=cause))
 
 
-def _articles(
-    items: Iterable[Row | Report], options: ReadOptions, id_columns: IdColumns
-) -> Iterator[Article | Report]:
-    told: set[str] = set()
-    with closing(SeenIds()) as seen:
-        for item in items:
-            if not isinstance(item, Row):
-                yield item
-                continue
-            notices: dict[str, str] = {}
-            column = id_columns.column_of(item)
-            given = id_of(item.record.get(column)) if column else ""
-            if is_rounded(given):
-                notices["rounded"], column, given = ROUNDED, None, ""
-            try:
-                article, incomplete = article_of(item, options, column)
-                if column and given and not id_columns.vouched and seen.taken_by_another(article):
-                    article, _ = article_of(item, options, id_column=None)
-                    notices["repeated"] = repeated(given, column)
-            except InputError as error:
-                yield id_columns.without_doubted(item).rejected(str(error))
-                continue
-            if incomplete:
-                notices["undated"] = f"{incomplete} Articles with such times are kept undated."
-            if unread := unread_tone_column(article.extra):
-                notices["tone"] = say("unread_tone", column=unread, cell=article.extra[unread][:40])
-            for kind in sorted(notices.keys() - told):
-                told.add(kind)
-                yield Notice(item.place, notices[kind])
-            yield article
+def _idle_options(tables: Sequence[ArticleTable], options: ReadOptions) -> Iterator[Notice]:
+    file, sheets = Place(tables[0].place.file), {table.place.sheet for table in tables}
+    for column in options.columns:
+        if not any(
+            spelling_of(within(table.place.sheet, column)) in map(spelling_of, table.names)
+            for table in tables
+        ):
+            yield Notice(file, say("no_such_column", column=column))
+    for sheet in options.skipped_sheets if any(sheets) else ():
+        if sheet not in sheets:
+            yield Notice(file, say("no_such_sheet", sheet=sheet))

@@ -65,7 +65,16 @@ class Layout:
 class Recogniser:
     """A vocabulary, overruled by the user's own choices."""
 
-    def __init__(self, vocabulary: Vocabulary, chosen: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        chosen: Mapping[str, str],
+        *,
+        lenient: bool = False,
+        header: bool | None = None,
+    ) -> None:
+        """A lenient one lets tables with unknown names through, to be judged by their values."""
+        self.lenient, self.header = lenient, header
         for column, field in chosen.items():
             if field != NO_FIELD and field not in vocabulary.names:
                 raise InputError(
@@ -99,6 +108,10 @@ class Recogniser:
         # 正文(全文) is the body, unless a column is called plainly that.
         field, rank = self._meanings.get(spelling_of(_REMARK.sub("", fold(column))), (NO_FIELD, 0))
         return field, rank + 1000
+
+    def unrecognised(self, layout: Layout) -> Layout:
+        """For a row that holds a field's name by chance."""
+        return layout if layout.missing else Layout(layout.columns, {}, tuple(self._required))
 
     def unused_choices(self, layout: Layout) -> list[str]:
         present = set(map(spelling_of, layout.columns))

@@ -3,13 +3,14 @@
 import csv
 import io
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator
 from itertools import islice
+from operator import itemgetter
 
 from indexer.files.columns import Layout, Recogniser
+from indexer.files.headers import HEADER_SEARCH_ROWS, Line, header_among
 from indexer.files.messages import say
-from indexer.files.tables import HEADER_SEARCH_ROWS, Line, header_among
 from indexer.files.text import MAX_ROW_CHARS, ROW_TOO_LONG, UNDECODABLE, has_undecodable, lines_of
 
 _SEPARATORS = ",\t;|\x01，；"
@@ -26,15 +27,18 @@ def separator_in(head: str, recogniser: Recogniser) -> tuple[str, Layout]:
     for separator in declared[1] if declared else _SEPARATORS:
         lines = delimited_lines(lines_of(io.StringIO(head)), separator)
         first = list(islice((line for line in lines if line.cells), HEADER_SEARCH_ROWS))
-        found.append((separator, header_among(first or [Line(0, [])], recogniser)[1]))
+        layout = header_among(first or [Line(0, [])], recogniser)[1]
+        # Where no name is known, the right separator is the one that cuts most lines alike.
+        widths = Counter(len(line.cells) for line in first if len(line.cells) > 1)
+        alike = max(widths.values(), default=0) if layout.missing else 0
+        is_grid = not layout.missing or alike > len(first) / 3
+        known = (not layout.missing, len(layout.candidates))
+        merit = (*known, separator.isascii(), alike, len(layout.columns))
+        found.append((merit, is_grid, separator, layout))
 
-    def merit(choice: tuple[str, Layout]) -> tuple[bool, int, bool, int]:
-        separator, layout = choice
-        return not layout.missing, len(layout.candidates), separator.isascii(), len(layout.columns)
-
-    separator, layout = max(found, key=merit)
+    _, is_grid, separator, layout = max(found, key=itemgetter(0))
     # In a table of one column, a comma is only a comma.
-    return _NONE if len(layout.columns) == 1 and not layout.missing else separator, layout
+    return separator if is_grid and len(layout.columns) > 1 else _NONE, layout
 
 
 def delimited_lines(lines: Iterator[tuple[int, str | None]], separator: str) -> Iterator[Line]:

@@ -70,7 +70,8 @@ def file_rows(
             separator, layout = separator_in(head, recogniser)
             if layout.missing and "\ufffd" in "".join(layout.columns):
                 raise InputError(UNDECODABLE)
-            yield from table_rows(delimited_lines(lines_of(text), separator), place, recogniser)
+            lines = delimited_lines(lines_of(text), separator)
+            yield from table_rows(lines, place, recogniser, is_delimited=True)
 
 
 def _format_of(head: str, suffix: str, recogniser: Recogniser) -> Format:

@@ -7,9 +7,9 @@ from typing import TextIO
 from selectolax.lexbor import LexborHTMLParser
 
 from corpus.errors import InputError, OverLimit
+from indexer.files.headers import Line
 from indexer.files.markup import MAX_TAGS
 from indexer.files.messages import say
-from indexer.files.tables import Line
 from indexer.files.text import MAX_ROW_CHARS, UNDECODABLE, has_undecodable
 
 _TAG_IN_A_CELL = re.compile(r"<(?!/|t[dr]\b|br\b)", re.I)

@@ -16,6 +16,8 @@ _SCIENTIFIC = re.compile(r"\d(?:[.,]\d+[eE]\+?|[eE]\+)\d+")
 _SPREADSHEET_DIGITS = 15
 _LONGEST_ROW_NUMBER = 7
 _TELLING_RUN = 100
+_A_PAGE = 10
+_LAST_PAGED_NUMBER = 10_000
 ROUNDED = say("rounded_ids")
 
 
@@ -23,6 +25,10 @@ def id_of(cell: Any) -> str:
     """Without the `="…"`, apostrophe or `.0` that a number picks up from spreadsheet tools."""
     text = label_of(cell)
     return match[1] if (match := _KEPT_AS_TEXT.fullmatch(text)) else text
+
+
+def is_small(article_id: str) -> bool:
+    return article_id.isdecimal() and len(article_id) <= _LONGEST_ROW_NUMBER
 
 
 def is_rounded(article_id: str) -> bool:
@@ -93,10 +99,11 @@ def are_rounded(cells: Sequence[Any]) -> bool:
 def _are_row_numbers(cells: Sequence[Any]) -> bool:
     """Small numbers that start near 1, in any order, or that count on from another page."""
     ids = list(filter(None, map(id_of, cells)))
-    if not ids or not all(each.isdecimal() and len(each) <= _LONGEST_ROW_NUMBER for each in ids):
+    if not ids or not all(map(is_small, ids)):
         return False
     lowest, highest = min(map(int, ids)), max(map(int, ids))
-    counts_on = len(ids) >= _TELLING_RUN and highest - lowest < len(ids)
+    telling = _A_PAGE if lowest < _LAST_PAGED_NUMBER else _TELLING_RUN
+    counts_on = len(ids) >= telling and highest - lowest < len(ids)
     return counts_on or lowest < _TELLING_RUN or lowest <= len(ids) + 1
 
 

@@ -14,6 +14,8 @@ _UNSEEN = ["script", "style", "noscript", "template", "iframe", "svg"]
 # Angle brackets alone prove nothing: prose has <正>, a<b and the names of tags.
 _CLOSING = f"{_BLOCKS},{_OTHER_TAGS}".replace(",", "|")
 _MARKUP = re.compile(rf"</(?:{_CLOSING})>|<br ?/?>|^<(?:p|div)[ >]", re.I)
+_HIGHLIGHT = re.compile(r"<(em|font|span|b|strong|mark|i|u|a)\b[^<>]{0,300}>([^<>]*)</\1>", re.I)
+_DEEPEST_HIGHLIGHT = 3
 _ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{2,6}|#x[0-9a-fA-F]{2,5});")
 # The parser's time grows with the square of the nesting, which the number of tags bounds.
 MAX_TAGS = 50_000
@@ -35,6 +37,13 @@ def body_text(body: str) -> str:
         picture.insert_after(picture.attributes["alt"] or "")
     lines = (page.body.text() if page.body else "").replace("\xa0", " ").splitlines()
     return "\n".join(filter(None, map(str.strip, lines)))
+
+
+def without_highlights(title: str) -> str:
+    """Search pages mark the keyword in a title. Other angle brackets are the title's own."""
+    for _ in range(_DEEPEST_HIGHLIGHT):
+        title = _HIGHLIGHT.sub(r"\2", title)
+    return title
 
 
 def without_entities(text: str) -> str:

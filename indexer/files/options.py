@@ -1,6 +1,6 @@
 """What a user can tell us about files, where the files themselves do not."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from typing import Literal
@@ -19,11 +19,16 @@ class ReadOptions:
     encoding: str | None = None
     format: Format | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
-    """From a column's name to a field, or to "extra" for none."""
+    """From a column's name to a field, or to "extra" for none. `SHEET!COLUMN` is of one sheet."""
     date_order: DateOrder | None = None
     crawled_at: datetime | None = None
     """Completes times such as 1月15日 and 昨天."""
     keep_html: bool = False
+    header: bool | None = None
+    """Whether tables have one, if it is not to be judged."""
+    skipped_sheets: Collection[str] = ()
+    forget: bool = False
+    """Drops the choices that are remembered for a table's headers."""
 
     def __post_init__(self) -> None:
         try:

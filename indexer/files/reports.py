@@ -40,6 +40,9 @@ class Rejection:
     place: Place
     cause: str
     original: Record | str | None = None
+    column: str | None = None
+    read_as: str = ""
+    """The choices by which its table was read, as JSON, so that once mended it is read alike."""
 
     def __str__(self) -> str:
         return f"{self.place}: {self.cause}"
@@ -50,11 +53,18 @@ class Row:
     place: Place
     record: Record
     layout: Layout
+    unjoined: Record | None = None
+    """Its first line, where several were joined."""
 
     def get(self, field: str) -> Any:
         """The field's cell as the file has it, or None. `text_of` and `parse_time` take it."""
         column = self.layout.column_for(field, self.record)
         return None if column is None else self.record[column]
+
+    def having(self, field: str, cell: Any) -> "Row":
+        """With this in the cell that fills the field."""
+        column = self.layout.column_for(field, self.record) or field
+        return Row(self.place, {**self.record, column: cell}, self.layout)
 
     def rejected(self, cause: str) -> Rejection:
         return Rejection(self.place, cause, self.record)

@@ -1,6 +1,6 @@
 """Rows from any mix of files and folders. A file that cannot be read does not stop the others."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -26,7 +26,18 @@ def read_rows(
     on_bytes: Callable[[int, int | None], None] | None = None,
 ) -> Iterator[Row | Rejection | Notice]:
     """A missing path or a bad column map raises at once; every later fault is a `Rejection`."""
-    recogniser = Recogniser(vocabulary, options.columns)
+    return chain.from_iterable(rows_by_file(paths, vocabulary, options, on_bytes))
+
+
+def rows_by_file(
+    paths: Sequence[Path],
+    vocabulary: Vocabulary,
+    options: ReadOptions,
+    on_bytes: Callable[[int, int | None], None] | None = None,
+    *,
+    lenient: bool = False,
+) -> Iterator[Iterable[Row | Report]]:
+    recogniser = Recogniser(vocabulary, options.columns, lenient=lenient, header=options.header)
     files, passed_over = files_in(paths)
     sized = all(file != STDIN and file.is_file() for file in files)
     total = sum(file.stat().st_size for file in files) if sized else None
@@ -38,14 +49,14 @@ def read_rows(
         if on_bytes:
             on_bytes(done, total)
 
-    notices = [Notice(Place(str(file)), say("passed_over")) for file in passed_over]
-    return chain(notices, *(_guarded(file, recogniser, options, on_read) for file in files))
+    notices = [[Notice(Place(str(file)), say("passed_over"))] for file in passed_over]
+    return chain(notices, (_guarded(file, recogniser, options, on_read) for file in files))
 
 
 def recognised_columns(
     path: Path, options: ReadOptions, vocabulary: Vocabulary = ARTICLE_COLUMNS
 ) -> dict[str, str | None]:
-    """The columns of a file's first rows, each with its field or None.
+    """The columns of a file's first rows, each with the field that its name gives, or None.
 
     Raises `InputError` if the file cannot be read. If no header is known, that is an
     `UnknownLayout`, whose `columns` can be offered for mapping.
@@ -95,6 +106,9 @@ def _checked(
     for item in items:
         if not isinstance(item, Row):
             any_rejected |= isinstance(item, Rejection)
+            yield item
+        elif recogniser.lenient:
+            any_known = True
             yield item
         elif any_known:
             yield item.rejected(cause_of(item.layout.complaint())) if item.layout.missing else item

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from corpus.errors import InputError, NotFound, OverLimit
 from indexer.files.messages import say
-from indexer.files.rejects import SUFFIX as REJECTS_SUFFIX
 
 STDIN = Path("-")
+REJECTS_SUFFIX = ".rejects.jsonl"
 # Chinese text packs to about a third, and one row written over and over to a 250th.
 MAX_EXPANSION = 100
 CHUNK_BYTES = 2**18

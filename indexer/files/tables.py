@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import Any
 
+from indexer.files.broken_lines import BrokenLines
 from indexer.files.cells import text_of
 from indexer.files.columns import Layout, Recogniser
+from indexer.files.headers import HEADER_SEARCH_ROWS, Line, header_of, names_of
+from indexer.files.messages import say
 from indexer.files.reports import Notice, Place, Rejection, Report, Row
 
-HEADER_SEARCH_ROWS = 50
 _FIELDS_OF_A_NEW_HEADER = 3
 _LONGEST_HEADING = 40
 _INDEX_HEADINGS = ("", "Unnamed: 0")
@@ -21,68 +23,44 @@ _FOOTER = re.compile(
 _FIGURE = re.compile(r"[\d.,% -]*[条篇]?")
 
 
-class Line(NamedTuple):
-    number: int
-    cells: Sequence[Any]
-    fault: str | None = None
-
-
-def header_among(lines: Sequence[Line], recogniser: Recogniser) -> tuple[int, Layout]:
-    """The line that names the most fields or, if none has those required, the widest one."""
-    layouts = [recogniser.layout(_names(line.cells)) for line in lines]
-
-    def merit(position: int) -> tuple[bool, int]:
-        if layouts[position].missing:
-            return False, sum(bool(text_of(cell)) for cell in lines[position].cells)
-        return True, len(layouts[position].candidates)
-
-    best = max(range(len(lines)), key=merit)
-    if not layouts[best].missing:
-        # An earlier line of the same width is the header of a table that another one follows.
-        best = next(
-            (
-                position
-                for position, layout in enumerate(layouts[:best])
-                if not layout.missing and len(layout.candidates) >= 2
-            ),
-            best,
-        )
-    return best, layouts[best]
-
-
 def table_rows(
-    lines: Iterable[Line], place: Place, recogniser: Recogniser
+    lines: Iterable[Line], place: Place, recogniser: Recogniser, *, is_delimited: bool = False
 ) -> Iterator[Row | Report]:
-    """Raises `UnknownLayout` before the first row if no header is found."""
+    """Raises `UnknownLayout` before the first row if no header is found, unless lenient."""
     filled = (line for line in lines if line.fault or any(map(text_of, line.cells)))
     head = list(islice(filled, HEADER_SEARCH_ROWS))
     if not head:
         return
-    position, layout = header_among(head, recogniser)
-    if layout.missing:
+    position, layout, is_written = header_of(head, recogniser)
+    if layout.missing and not recogniser.lenient:
         raise layout.complaint()
-    header = head[position]
-    if position:
-        yield Notice(place.at(header.number), "This is the header. What is above it is left out.")
+    headings = head[position].cells if is_written else layout.columns
+    if not is_written:
+        if position or recogniser.header is None:
+            yield Notice(place.at(head[position].number), say("no_header"))
+    elif position:
+        yield Notice(place.at(head[position].number), say("header_below"))
 
-    for line in chain(head[position + 1 :], filled):
+    body, any_joined = BrokenLines(chain(head[position + is_written :], filled)), False
+    for line in body:
         here = place.at(line.number)
         if new_layout := _as_header(line, layout, recogniser):
-            header, layout = line, new_layout
-        elif _is_footer(line.cells):
-            yield Notice(here, f"{text_of(line.cells[0])!r} is left out as the table's footer.")
+            headings, layout = line.cells, new_layout
+            continue
+        if _is_footer(line.cells):
+            yield Notice(here, say("footer", text=text_of(line.cells[0])))
+            continue
+        if is_delimited and recogniser.lenient:
+            line = body.mended(line, layout)
+        if line.unjoined and not any_joined:
+            any_joined = True
+            yield Notice(here, say("line_break"))
+        record = _record(line.cells, headings, layout)
+        if fault := line.fault or _misfit(line.cells, headings, layout):
+            yield Rejection(here, fault, record or None)
         else:
-            record = _record(line.cells, header.cells, layout)
-            fault = line.fault or _misfit(line.cells, header.cells, layout)
-            yield Rejection(here, fault, record or None) if fault else Row(here, record, layout)
-
-
-def _names(cells: Sequence[Any]) -> tuple[str, ...]:
-    names: dict[str, None] = {}
-    for position, cell in enumerate(cells, start=1):
-        name = text_of(cell) or f"column {position}"
-        names[f"{name} ({position})" if name in names else name] = None
-    return tuple(names)
+            unjoined = _record(line.unjoined, headings, layout) if line.unjoined else None
+            yield Row(here, record, layout, unjoined)
 
 
 def _as_header(line: Line, current: Layout, recogniser: Recogniser) -> Layout | None:
@@ -90,8 +68,8 @@ def _as_header(line: Line, current: Layout, recogniser: Recogniser) -> Layout | 
     if not all(isinstance(cell, str) and len(cell) <= _LONGEST_HEADING for cell in line.cells):
         return None
     if any(cell.strip()[:1].isdigit() for cell in line.cells):
-        return current if _names(line.cells) == current.columns else None
-    layout = recogniser.layout(_names(line.cells))
+        return current if names_of(line.cells) == current.columns else None
+    layout = recogniser.layout(names_of(line.cells))
     is_new = not layout.missing and len(layout.candidates) >= _FIELDS_OF_A_NEW_HEADER
     return layout if is_new or layout.columns == current.columns else None
 
@@ -114,10 +92,9 @@ def _record(cells: Sequence[Any], headings: Sequence[Any], layout: Layout) -> di
 
 def _misfit(cells: Sequence[Any], headings: Sequence[Any], layout: Layout) -> str | None:
     """Some programs leave off empty cells at the end, but a row without its text is broken."""
-    counts = f"The row has {len(cells)} cells and the header has {len(headings)}."
     if any(map(text_of, cells[len(headings) :])):
-        return f"{counts} Put quotes around a cell that holds the separator."
+        return say("too_many_cells", cells=len(cells), headings=len(headings))
     absent = layout.columns[len(cells) :]
     if absent and (len(cells) == 1 or "content" in map(layout.fields.get, absent)):
-        return f"{counts} Put quotes around a cell that holds a line break."
+        return say("too_few_cells", cells=len(cells), headings=len(headings))
     return None

@@ -41,6 +41,29 @@ _STEPS = [
 ]
 
 
+_WHOLE_DAY = r"(?:19|20)\d\d ?[-/.年] ?\d\d? ?[-/.月] ?\d\d? ?[日号]?"
+_DAY = rf"(?:{_WHOLE_DAY}|\d\d?月\d\d?日|\d\d-\d\d|[今昨前]天)"
+_HOUR = r"(?:星期. ?)?(?:[上下]午)? ?\d\d?[:：时]\d\d(?:[:：分]\d\d秒?|分)?"
+_INSIDE = re.compile(
+    rf"(?<![\d-])(?>{_DAY}(?:\s*{_HOUR})?|\d+ ?(?:秒|分钟|小时|天)前)"
+    # What follows must not be more of the time, such as a zone that we do not know.
+    r"(?![\d:-]|\s*(?:[+-]\d|[A-Za-z]{1,5}\s*$|\d+[:：点时]|[上中下]午|[早晚]上|凌晨))"
+)
+_PUBLISHED = re.compile(r"(?:发布|发表|发稿)(?:于|时间|日期)?[:：]?\s*$")
+_PERIOD = re.compile(r"[\d日] ?[至到~] ?\d")
+_LONGEST_PAGE_TEXT = 150
+
+
+def time_inside(text: str) -> str | None:
+    """The one time in a page's byline, such as `来源：云溪网 | 2021年1月15日 20:36 浏览：128`."""
+    if len(text) > _LONGEST_PAGE_TEXT or "。" in text:
+        return None
+    found = list(_INSIDE.finditer(text))
+    named = [each for each in found if _PUBLISHED.search(text[: each.start()])]
+    times = {each[0] for each in named or found}
+    return times.pop() if len(times) == 1 and not _PERIOD.search(text) else None
+
+
 def respelled(folded: str) -> str:
     text = _NUMERAL.sub(_in_figures, folded)
     for pattern, replacement in _STEPS:

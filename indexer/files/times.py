@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from decimal import Decimal
 from typing import Any, get_args
 
 from dateutil import parser
@@ -14,10 +15,12 @@ from corpus.folding import fold
 from indexer.files.cells import label_of
 from indexer.files.messages import say
 from indexer.files.options import DateOrder, ReadOptions
-from indexer.files.time_spelling import respelled
+from indexer.files.time_spelling import respelled, time_inside
 
 _ISO = re.compile(r"[1-9]\d{3}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[+-]\d\d:?\d\d)?)?", re.ASCII)
 _NUMBER = re.compile(r"\d+(?:\.\d+)?", re.ASCII)
+_SCIENTIFIC = re.compile(r"\d[.,]?(\d*)[eE]\+?\d\d?", re.ASCII)
+_DIGITS_TO_THE_MINUTE = 9
 _NO_TIME = re.compile(r"|0|无|暂无|未知|不详|0000-00-00.*")
 _YEAR_FIRST = re.compile(r"(\d{4})-(\d\d?)-(\d\d?)(?!\d)(.*)")
 _YEAR_UNCLEAR = re.compile(r"(\d\d?)-(\d\d?)-(\d{4}|\d\d?)(?![\d:])(.*)")
@@ -90,6 +93,28 @@ def _parse(text: str, options: ReadOptions) -> datetime | None:
         return None
     if _NUMBER.fullmatch(text):
         return _from_number(text)
+    if match := _SCIENTIFIC.fullmatch(text):
+        return _from_scientific(text, digits=1 + len(match[1]))
+    try:
+        return _from_words(text, options)
+    except InputError:
+        raise
+    except (ValueError, ArithmeticError):
+        if not (inner := time_inside(text)):
+            raise
+    return _from_words(inner, options)
+
+
+def _from_scientific(text: str, digits: int) -> datetime:
+    whole = str(int(Decimal(text.replace(",", "."))))
+    if len(whole) not in _TICKS_A_SECOND and len(whole) not in _DIGIT_FORMATS:
+        raise ValueError(text)
+    if digits < _DIGITS_TO_THE_MINUTE:
+        raise IncompleteTime(text, say("rounded_time"))
+    return _from_number(whole)
+
+
+def _from_words(text: str, options: ReadOptions) -> datetime:
     plain = _plain(text)
     if match := _YEAR_FIRST.match(plain):
         return _on(date(*map(int, match.groups()[:3])), match[4], options)

@@ -13,9 +13,10 @@ from typing import Any
 
 from corpus.errors import InputError, OverLimit
 from indexer.files.columns import Recogniser, UnknownLayout
+from indexer.files.headers import Line
 from indexer.files.messages import cause_of, say
 from indexer.files.reports import Notice, Place, Report, Row
-from indexer.files.tables import Line, table_rows
+from indexer.files.tables import table_rows
 
 MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 MAX_UNPACKED_BYTES = 500 * 2**20

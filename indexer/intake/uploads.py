@@ -1,68 +1,32 @@
-"""Previewing and importing an uploaded file.
+"""Importing an uploaded file.
 
 Nothing is kept between two requests, so any process of the service can answer any of them.
 """
 
-import shutil
 import threading
+from base64 import b64encode
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import asdict, replace
-from itertools import islice
 from pathlib import Path
 from queue import SimpleQueue
-from tempfile import TemporaryDirectory
 from typing import BinaryIO, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
-from corpus.article import Article
 from corpus.errors import InputError
 from engine.errors import EngineError
 from engine.store import Store
-from indexer.files import (
-    Notice,
-    ReadOptions,
-    Rejection,
-    UnknownLayout,
-    read_articles,
-    recognised_columns,
-)
+from indexer.files import Notice, ReadOptions, Rejection, read_entries
+from indexer.files.choices import Memory
+from indexer.files.messages import Language
+from indexer.files.rejected_rows import is_tabular, rejects_workbook
 from indexer.files.rejects import rejects_entry
-from indexer.files.sources import suffix_of
 from indexer.importer import ImportSummary, import_articles
+from indexer.intake.previews import saved_upload
+from indexer.intake.remarks import Remarks
 
-PREVIEWED_ROWS = 200
-PREVIEWED_ARTICLES = 5
-LISTED_REMARKS = 100
 MAX_REJECTS_CHARS = 5_000_000
-_PREVIEWED_CHARS = 300
-
-
-class Remark(BaseModel):
-    line: int | None = Field(description="Null if it is about the whole file.")
-    sheet: str | None
-    message: str
-
-    @classmethod
-    def of(cls, report: Notice | Rejection) -> "Remark":
-        message = report.message if isinstance(report, Notice) else report.cause
-        return cls(line=report.place.line, sheet=report.place.sheet, message=message)
-
-
-class Remarks(BaseModel):
-    notices: list[Remark] = Field(default=[], description="The first 100.")
-    rejections: list[Remark] = Field(default=[], description="The first 100.")
-
-    def note(self, report: Notice | Rejection) -> None:
-        listed = self.notices if isinstance(report, Notice) else self.rejections
-        if len(listed) < LISTED_REMARKS:
-            listed.append(Remark.of(report))
-
-
-class Preview(Remarks):
-    columns: dict[str, str | None] = Field(default={}, description="Each with its field, if any.")
-    articles: list[Article] = Field(default=[], description="The first five, with texts cut short.")
 
 
 class ImportStatus(Remarks):
@@ -77,35 +41,25 @@ class ImportStatus(Remarks):
     failure: str | None = None
     rejects_file: str = Field(default="", description="The rejected rows, to mend and import.")
     rejects_whole: bool = Field(default=True, description="False beyond five million characters.")
-
-
-def preview_upload(file: BinaryIO, name: str, options: ReadOptions) -> Preview:
-    preview = Preview()
-    with _saved(file, name) as path:
-        for item in islice(read_articles([path], options), PREVIEWED_ROWS):
-            if not isinstance(item, Article):
-                preview.note(item)
-            elif len(preview.articles) < PREVIEWED_ARTICLES:
-                opening = {"content": item.content[:_PREVIEWED_CHARS]}
-                preview.articles.append(item.in_zone(options.zone).model_copy(update=opening))
-        try:
-            preview.columns = recognised_columns(path, options)
-        except UnknownLayout as unknown:
-            preview.columns = dict.fromkeys(unknown.columns)
-        except (InputError, UnicodeError):
-            pass  # It is among the rejections.
-    return preview
+    rejects_workbook: str = Field(
+        default="", description="The same rows as xlsx in base64, if they are those of a table."
+    )
 
 
 def import_upload(
-    store: Store, file: BinaryIO, name: str, options: ReadOptions
+    store: Store,
+    file: BinaryIO,
+    name: str,
+    options: ReadOptions,
+    memory: Memory | None = None,
+    language: Language | None = None,
 ) -> Iterator[ImportStatus]:
     """A status after each batch. The import goes on to its end even if nobody listens."""
     store.live("articles")  # An engine that is down is told at once, by the status code.
     statuses: SimpleQueue[ImportStatus | None] = SimpleQueue()
     with ExitStack() as stack:
-        path = stack.enter_context(_saved(file, name))
-        run = _Run(store, name, path, options, statuses)
+        path = stack.enter_context(saved_upload(file, name))
+        run = _Run(store, name, path, options, memory, language, statuses)
         threading.Thread(target=run.to_the_end, args=(stack.pop_all(),), daemon=True).start()
     return iter(statuses.get, None)
 
@@ -117,13 +71,16 @@ class _Run:
         name: str,
         path: Path,
         options: ReadOptions,
+        memory: Memory | None,
+        language: Language | None,
         statuses: SimpleQueue[ImportStatus | None],
     ) -> None:
         self._store, self._name, self._statuses = store, name, statuses
         self._status = ImportStatus()
-        self._rejects: list[str] = []
+        self._language = language
+        self._rejects: list[tuple[Rejection, str]] = []
         self._rejects_chars = 0
-        self._items = read_articles([path], options, self._note_bytes)
+        self._items = read_entries([path], options, self._note_bytes, memory)
 
     def to_the_end(self, saved_file: ExitStack) -> None:
         ending: dict[str, object] = {"state": "failed"}
@@ -141,8 +98,18 @@ class _Run:
         except (EngineError, InputError, OSError) as error:
             ending["failure"] = str(error)
         finally:
-            self._tell(**ending, rejects_file="".join(self._rejects))
-            self._statuses.put(None)
+            try:
+                self._tell(**ending, **self._rejects_files())
+            finally:
+                self._statuses.put(None)
+
+    def _rejects_files(self) -> dict[str, str]:
+        rows = [row for row, _ in self._rejects]
+        workbook = rejects_workbook(rows, self._language) if rows and is_tabular(rows) else b""
+        return {
+            "rejects_file": "".join(entry for _, entry in self._rejects),
+            "rejects_workbook": b64encode(workbook).decode(),
+        }
 
     def _note_bytes(self, done: int, total: int | None) -> None:
         self._status.share_read = done / (total or 1)
@@ -151,25 +118,15 @@ class _Run:
         self._tell(**asdict(so_far), state="running")
 
     def _note_report(self, report: Notice | Rejection) -> None:
-        self._status.note(report)
+        self._status.note(report, self._language)
         if isinstance(report, Rejection) and report.place.line is not None:
-            entry = rejects_entry(replace(report, place=report.place._replace(file=self._name)))
+            named = replace(report, place=report.place._replace(file=self._name))
+            entry = rejects_entry(named, self._language)
             self._rejects_chars += len(entry)
             self._status.rejects_whole = self._rejects_chars <= MAX_REJECTS_CHARS
             if self._status.rejects_whole:
-                self._rejects.append(entry)
+                self._rejects.append((named, entry))
 
     def _tell(self, **changes: object) -> None:
         self._status = self._status.model_copy(update=changes)
         self._statuses.put(self._status.model_copy(deep=True))
-
-
-@contextmanager
-def _saved(file: BinaryIO, name: str) -> Iterator[Path]:
-    """Under a name of our own. Only the suffix, which hints at the format, is the user's."""
-    suffix = suffix_of(Path(name))
-    with TemporaryDirectory(prefix="tingchao-upload-") as folder:
-        path = Path(folder, f"upload{suffix if suffix[1:].isalnum() and len(suffix) < 9 else ''}")
-        with path.open("wb") as copy:
-            shutil.copyfileobj(file, copy)
-        yield path

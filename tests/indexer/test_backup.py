@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC
 
 import pytest
 from typer.testing import CliRunner
@@ -14,6 +15,8 @@ from engine.dictionary import user_words
 from engine.errors import EngineError, IncompatibleData
 from indexer.backup import Backup, back_up, stored_counts, stored_kinds
 from indexer.decisions import merge_stories, split_article
+from indexer.files.choices import Choices
+from indexer.intake.remembered import memory_of
 from indexer.rebuild import rebuild
 from indexer.tones.correcting import correct_tone
 from indexer.writer import write_articles
@@ -42,6 +45,7 @@ def original(new_store):
     write_articles(store, [*story("a", 3), *story("b"), *story("c"), awkward])
     split_article(store, "a-1")
     merge_stories(store, "b-0", "c-0")
+    memory_of(store, UTC).keep("headers", Choices(columns={"帖.文": "content"}))
     correct_tone(store, "a-0", "positive")
     saved.create_monitor(Service(store), Plan(name="云溪", q="云溪"))
     add_sets(store, [("云溪水务", "云水")])

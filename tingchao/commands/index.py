@@ -20,7 +20,11 @@ def index(
     ] = False,
     columns: Annotated[
         list[str] | None,
-        typer.Option("--map", metavar="COLUMN=FIELD", help="Read a column as a field. Repeatable."),
+        typer.Option(
+            "--map",
+            metavar="COLUMN=FIELD",
+            help="Read a column, or SHEET!COLUMN, as a field. Repeatable, and remembered.",
+        ),
     ] = None,
     encoding: Annotated[
         str | None, typer.Option(help="Such as gb18030 or big5. Detected if not given.")
@@ -45,11 +49,26 @@ def index(
     ] = False,
     rejects: Annotated[
         Path | None,
-        typer.Option(dir_okay=False, help="Where rejected rows go. Default: NAME.rejects.jsonl."),
+        typer.Option(
+            dir_okay=False,
+            help="Where rejected rows go; .xlsx for a table. Default: NAME.rejects.jsonl.",
+        ),
     ] = None,
     workers: Annotated[
         int | None, typer.Option(min=1, help="Processes that prepare articles.")
     ] = None,
+    header: Annotated[
+        bool | None,
+        typer.Option(
+            "--header/--no-header", help="Whether tables have one. Detected if not given."
+        ),
+    ] = None,
+    skip_sheet: Annotated[
+        list[str] | None, typer.Option(metavar="SHEET", help="Leave a sheet out. Repeatable.")
+    ] = None,
+    forget: Annotated[
+        bool, typer.Option("--forget", help="Drop the choices remembered for these headers.")
+    ] = False,
 ) -> None:
     """Import articles from CSV, Excel, JSON, JSON Lines, RSS, Atom or text files.
 
@@ -70,6 +89,9 @@ def index(
         columns=column_map_of(columns or ()),
         date_order=date_order,
         keep_html=keep_html,
+        header=header,
+        skipped_sheets=tuple(skip_sheet or ()),
+        forget=forget,
     )
     options = replace(options, crawled_at=parse_time(crawl_date, options))
     raise typer.Exit(run_import(settings, paths, options, rejects, workers, dry_run=dry_run))

@@ -5,10 +5,10 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Body
 from pydantic import BaseModel, Field
 
-from corpus.article import Article
 from corpus.errors import InputError, OverLimit
-from indexer.files import ReadOptions, article_from_record
-from indexer.files.articles import time_in_record
+from indexer.files import Entry, ReadOptions
+from indexer.files.articles import entry_from_record, time_in_record
+from indexer.identities import Identities
 from indexer.writer import delete_article, write_articles
 from search.stories.articles import ArticleView, find_article
 from search.web.dependencies import CurrentService
@@ -23,7 +23,7 @@ class WriteReceipt(BaseModel):
     updated: int = 0
     unchanged: int = 0
     ids: list[str] = Field(description="Each article's id, given or derived, in the order sent.")
-    warnings: list[str] = Field(default=[], description="Times that could not be read.")
+    warnings: list[str] = Field(default=[], description="Unread times, and texts wholly replaced.")
 
 
 @router.post("")
@@ -41,7 +41,9 @@ def add_articles(
     if len(records) > MAX_BATCH:
         raise OverLimit(f"The batch is over the limit of {MAX_BATCH:,} articles. Send it in parts.")
     options = ReadOptions(zone=service.zone)
-    articles = [_article(place, record, options) for place, record in enumerate(records)]
+    entries = [_entry(place, record, options) for place, record in enumerate(records)]
+    identities = Identities(service.store)
+    articles = identities.settled(entries)
     outcomes = write_articles(service.store, articles)
     warnings = [
         f"The article at index {place} was left undated: its published_at is {written!r}."
@@ -49,6 +51,7 @@ def add_articles(
         if not article.published_at and (written := time_in_record(records[place], options))
     ]
     ids = [article.id for article in articles]
+    warnings += [notice.message for notice in identities.notices()]
     return WriteReceipt.model_validate({"ids": ids, "warnings": warnings, **outcomes})
 
 
@@ -63,9 +66,9 @@ def remove_article(service: CurrentService, article_id: str) -> None:
     delete_article(service.store, find_article(service, article_id).id)
 
 
-def _article(place: int, record: dict[str, Any], options: ReadOptions) -> Article:
+def _entry(place: int, record: dict[str, Any], options: ReadOptions) -> Entry:
     try:
-        return article_from_record(record, options)
+        return entry_from_record(record, options)
     except InputError as error:
         kind = OverLimit if isinstance(error, OverLimit) else InputError
         raise kind(f"Nothing was written. Fix the article at index {place}: {error}") from error

@@ -10,8 +10,11 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
 from indexer.files import ReadOptions, column_map_of, parse_time
+from indexer.files.messages import Language
 from indexer.files.options import DateOrder, Format, zone_named
-from indexer.intake.uploads import ImportStatus, Preview, import_upload, preview_upload
+from indexer.intake.previews import Preview, preview_upload
+from indexer.intake.remembered import memory_of
+from indexer.intake.uploads import ImportStatus, import_upload
 from search.service import Service
 from search.web.dependencies import CurrentService
 
@@ -22,20 +25,28 @@ class Upload(BaseModel):
     """A file, with the options of `tingchao index`."""
 
     file: UploadFile
-    map: list[str] = Field(default=[], description="COLUMN=FIELD. Repeatable.")
+    map: list[str] = Field(
+        default=[], description="COLUMN=FIELD, or SHEET!COLUMN=FIELD. Repeatable."
+    )
     encoding: str = Field(default="", max_length=40)
     format: Format | Literal[""] = ""
     date_order: DateOrder | Literal[""] = ""
     time_zone: str = Field(default="", max_length=60)
     crawl_date: str = Field(default="", max_length=60)
     keep_html: bool = False
+    header: bool | None = Field(default=None, description="Whether tables have one. Detected.")
+    skip_sheet: list[str] = Field(default=[], description="A sheet to leave out. Repeatable.")
+    forget: bool = Field(default=False, description="Drop what is remembered for these headers.")
 
-    def preview(self, service: Service) -> Preview:
-        return preview_upload(self.file.file, self.file.filename or "", self._options(service))
+    def preview(self, service: Service, language: Language | None = None) -> Preview:
+        name, options = self.file.filename or "", self._options(service)
+        memory = memory_of(service.store, service.zone, learns=False)
+        return preview_upload(self.file.file, name, options, memory, language)
 
-    def run(self, service: Service) -> Iterator[ImportStatus]:
-        name = self.file.filename or "upload"
-        return import_upload(service.store, self.file.file, name, self._options(service))
+    def run(self, service: Service, language: Language | None = None) -> Iterator[ImportStatus]:
+        name, options = self.file.filename or "upload", self._options(service)
+        memory = memory_of(service.store, service.zone)
+        return import_upload(service.store, self.file.file, name, options, memory, language)
 
     def _options(self, service: Service) -> ReadOptions:
         options = ReadOptions(
@@ -45,6 +56,9 @@ class Upload(BaseModel):
             columns=column_map_of(filter(None, self.map)),
             date_order=self.date_order or None,
             keep_html=self.keep_html,
+            header=self.header,
+            skipped_sheets=tuple(self.skip_sheet),
+            forget=self.forget,
         )
         return replace(options, crawled_at=parse_time(self.crawl_date, options))
 
@@ -54,7 +68,7 @@ Uploaded = Annotated[Upload, Form(media_type="multipart/form-data")]
 
 @router.post("/preview")
 def preview_file(service: CurrentService, upload: Uploaded) -> Preview:
-    """The recognised columns, and what the first 200 rows give. Nothing is written."""
+    """The columns of each table, and what its first 200 rows give. Nothing is written."""
     return upload.preview(service)
 
 

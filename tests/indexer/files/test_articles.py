@@ -71,6 +71,7 @@ def test_a_comment_without_an_id_does_not_replace_its_post():
         (["task-7"] * 3, "share their"),
         (["9.0", "2.0", "5.0"], "row numbers"),
         (range(5200, 5000, -1), "row numbers"),
+        (range(101, 121), "row numbers"),
     ],
 )
 def test_ids_that_would_collide_are_derived_instead(tmp_path, ids, cause):
@@ -84,7 +85,7 @@ def test_real_ids_are_kept_without_their_spreadsheet_wrapping(tmp_path):
     ids = ['="4750000000000010"', "'4750000000000021", "48213.0", "12e45", "0071"]
     reading = read(tmp_path / "a.csv", table_with_ids(ids))
     assert reading.each("id") == ["4750000000000010", "4750000000000021", "48213", "12e45", "0071"]
-    assert not reading.notices
+    assert "derived" not in reading.notices
 
 
 def test_the_user_can_vouch_for_small_and_repeated_ids(tmp_path):

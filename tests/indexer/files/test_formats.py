@@ -11,19 +11,10 @@ from hypothesis import strategies as st
 from corpus.errors import InputError, NotFound
 from indexer.files import ReadOptions, article_from_record, workbooks
 from indexer.files.text import MAX_ROW_CHARS
-from tests.reading import METRO, MILK, WATER, json_lines, read
+from tests.reading import METRO, MILK, WATER, json_lines, read, workbook
 
 RECORDS = [{"id": "a", "content": WATER}, {"id": "b", "content": MILK}]
 LINES = json_lines(RECORDS)
-
-
-def workbook(path, **sheets):
-    with xlsxwriter.Workbook(path, {"default_date_format": "yyyy-mm-dd hh:mm"}) as book:
-        for name, rows in sheets.items():
-            sheet = book.add_worksheet(name)
-            for number, cells in rows.items() if isinstance(rows, dict) else enumerate(rows):
-                sheet.write_row(number, 1, cells)
-    return path
 
 
 @pytest.mark.parametrize(
@@ -83,8 +74,8 @@ def test_bad_lines_are_named_and_the_rest_is_read(tmp_path):
 
 
 def test_json_with_unknown_keys_lists_them(tmp_path):
-    (rejection,) = read(tmp_path / "a.json", json.dumps({"data": [{"帖文": WATER}] * 3})).rejections
-    assert "'帖文'" in rejection.cause
+    (rejection,) = read(tmp_path / "a.json", json.dumps({"data": [{"甲": "停水"}] * 3})).rejections
+    assert "'甲'" in rejection.cause
 
 
 def test_an_array_larger_than_one_read_keeps_its_line_numbers(tmp_path):

@@ -128,15 +128,15 @@ def test_in_a_single_column_commas_are_text(tmp_path):
 
 def test_an_unknown_layout_lists_the_columns_and_names_the_flag(tmp_path):
     path = tmp_path / "a.csv"
-    reading = read(path, f"帖文;出处\n{WATER};云溪日报\n")
+    reading = read(path, "甲;出处\n停水;云溪日报\n")
     assert not reading.articles
-    assert all(part in reading.rejections[0].cause for part in ("'帖文', '出处'", "--map"))
+    assert all(part in reading.rejections[0].cause for part in ("'甲', '出处'", "--map"))
     with pytest.raises(UnknownLayout) as raised:
         recognised_columns(path, ReadOptions())
-    assert raised.value.columns == ("帖文", "出处")
+    assert raised.value.columns == ("甲", "出处")
 
-    mapped = ReadOptions(columns={"帖文": "content"})
-    assert recognised_columns(path, mapped) == {"帖文": "content", "出处": None}
+    mapped = ReadOptions(columns={"甲": "content"})
+    assert recognised_columns(path, mapped) == {"甲": "content", "出处": None}
 
 
 def test_the_map_overrules_and_can_demote(tmp_path):

@@ -36,6 +36,11 @@ def local(cell, **options):
         "二〇二一年一月十五日 晚上八点三十六分十三秒",
         "21年1月15日 20:36:13",
         "发布时间：2021-01-15 20:36:13 来源：云溪日报",
+        "来源：云溪网 | 2021年01月15日 20:36:13",
+        "临江晚报2021年01月15日20:36:13",
+        "2021-01-15 20:36:13 浏览次数：128",
+        "更新：2021-01-17 09:00 发布时间：2021-01-15 20:36:13 云溪",
+        "1.610714173E+12",
         "Fri Jan 15 20:36:13 +0800 2021",
         "Fri Jan 15 20:36:13 CST 2021",
         "Fri, 15 Jan 2021 12:36:13 GMT",
@@ -75,7 +80,18 @@ def test_placeholders_are_no_time(cell):
 
 @pytest.mark.parametrize(
     "cell",
-    ["2021-02-30", "soon", "1.61071E+12", 17, "2021-01", "2021-01-15 20:36 XYZ", "13/13/2021"],
+    [
+        "2021-02-30",
+        "soon",
+        "1.61071E+12",
+        17,
+        "2021-01",
+        "2021-01-15 20:36 XYZ",
+        "13/13/2021",
+        "2021-01-15 25:99",
+        "云溪 2021-01-15 晚上8点",
+        "会期2021年1月15日至16日",
+    ],
 )
 def test_what_is_not_a_time_is_refused_by_name(cell):
     with pytest.raises(InputError, match=str(cell)[:4]):
@@ -95,6 +111,7 @@ def test_a_time_without_a_zone_is_in_the_configured_one():
         ("5分钟前 来自 示例客户端", "2021-01-16 08:55:00"),
         ("2 days ago", "2021-01-14 09:00:00"),
         ("昨天 23:54", "2021-01-15 23:54:00"),
+        ("编辑于 昨天 23:54 云溪", "2021-01-15 23:54:00"),
         ("今天08:10", "2021-01-16 08:10:00"),
         ("01月15日 08:36", "2021-01-15 08:36:00"),
         ("12-31 23:00", "2020-12-31 23:00:00"),
@@ -116,6 +133,12 @@ def test_giving_the_crawl_date_later_updates_the_same_articles(tmp_path):
     assert dated.times() == ["2021-01-15T08:36:00+08:00", "2021-01-14T07:00:00+08:00"]
     assert dated.each("id") == undated.each("id")
     assert len(set(dated.each("id"))) == 2
+
+
+def test_times_that_a_spreadsheet_rounded_leave_their_articles_undated(tmp_path):
+    reading = read(tmp_path / "a.csv", f"正文,time\n{WATER},1.61071E+12\n")
+    assert (reading.times(), reading.rejections) == ([None], [])
+    assert "has rounded it" in reading.notices
 
 
 def test_an_ambiguous_date_is_rejected_until_its_order_is_given(tmp_path):

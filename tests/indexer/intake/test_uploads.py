@@ -1,4 +1,10 @@
+import io
 import json
+from base64 import b64decode
+
+from python_calamine import CalamineWorkbook
+
+from tests.reading import MILK, WATER, workbook
 
 TABLE = "标题,发布时间,备注\n城东停水,2025-03-01 08:00,甲\n城西停电,某天,乙\n"
 
@@ -38,3 +44,38 @@ def test_a_wrong_option_is_refused_by_name(client):
     response = upload(client, "", TABLE.encode(), time_zone="Nowhere/Land")
     assert response.status_code == 400
     assert "Nowhere/Land" in response.json()["detail"]
+
+
+def test_a_workbooks_rejects_are_a_table_that_is_read_as_the_workbook_was(client, tmp_path):
+    rows = {
+        1: ["一月汇总"],
+        3: ["甲", "日期", "编号"],
+        4: ["=城东停水", "某天", "4750000000000001"],
+        5: ["城西停电", "25/02/2024", ""],
+    }
+    book = workbook(tmp_path / "a.xlsx", 说明=[["正文", "时间"], [WATER, "哪天"]], 新闻=rows)
+    status = upload(client, "", book.read_bytes(), "a.xlsx", map=["新闻!甲=title"]).json()
+    rejects = CalamineWorkbook.from_filelike(io.BytesIO(b64decode(status["rejects_workbook"])))
+    assert rejects.sheet_names == ["说明", "新闻"]
+    header, row = rejects.get_sheet_by_name("新闻").to_python()
+    assert header[:2] + header[3:6] == ["Rejected row", "Rejected column", "甲", "日期", "编号"]
+    assert row[:2] + row[3:6] == [5, "日期", "=城东停水", "某天", "4750000000000001"]
+
+    mended = [
+        header,
+        ["01/02/2024" if cell == "某天" else cell for cell in row],
+    ]
+    file = workbook(tmp_path / "mended.xlsx", 新闻=mended).read_bytes()
+    (article,) = upload(client, "/preview", file, "mended.xlsx").json()["articles"]
+    assert (article["title"], article["published_at"][:10]) == ("=城东停水", "2024-02-01")
+    assert article["extra"] == {"编号": "4750000000000001"}
+
+
+def test_warnings_say_what_was_guessed_unused_and_missing(client):
+    table = f"标题,帖文,批次\n恢复供水,{WATER},7\n青禾回应,{MILK},7\n地铁开通,,7\n".encode()
+    for path in ("/preview", ""):
+        guessed, unused, undated, bodiless = upload(client, path, table).json()["warnings"]
+        assert "'帖文' is the content" in guessed
+        assert unused.endswith("'批次'.")
+        assert "3 of 3" in undated
+        assert "1 of 3" in bodiless

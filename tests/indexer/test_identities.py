@@ -1,0 +1,198 @@
+"""Which rows are articles that are stored already."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+
+from indexer import batches, importer
+from indexer.files import Notice, ReadOptions, read_entries
+from indexer.importer import import_articles
+from indexer.intake.remembered import memory_of
+from tests.reading import METRO, MILK, WATER, json_lines
+from tests.released import checkout, run_released
+from tests.searching import prose
+from tests.stored import articles_in
+
+MORE = "新增：送水车将继续值守。"
+
+
+@pytest.fixture(scope="module")
+def shared_store(new_store):
+    return new_store()
+
+
+class Desk:
+    """Imports files, and sees only the articles that came after it did."""
+
+    def __init__(self, store, folder):
+        self.store, self.folder, self._before = store, folder, set(articles_in(store))
+
+    def imports(self, *files, **options):
+        paths = [self.folder / f"{number}.dat" for number in range(len(files))]
+        for path, file in zip(paths, files, strict=True):
+            path.write_text(file if isinstance(file, str) else json_lines(file), "utf-8")
+        memory, reports = memory_of(self.store, ReadOptions().zone), []
+        entries = read_entries(paths, ReadOptions(**options), memory=memory)
+        done = import_articles(self.store, entries, on_report=reports.append, workers=1)
+        self.notices = "\n".join(each.message for each in reports if isinstance(each, Notice))
+        return done.new, done.updated, done.unchanged
+
+    def stored(self, field):
+        found = (
+            article
+            for id_, (article, _) in articles_in(self.store).items()
+            if id_ not in self._before
+        )
+        return sorted(getattr(article, field) for article in found)
+
+
+@pytest.fixture
+def desk(shared_store, tmp_path):
+    return Desk(shared_store, tmp_path)
+
+
+@pytest.mark.parametrize("numbers", [range(101, 121), (507, 530, 8011), (48213,)])
+def test_two_files_that_number_their_rows_alike_keep_both(desk, numbers):
+    files = [[{"id": n, "content": prose(f"{name}{n}")} for n in numbers] for name in "abc"]
+    count = len(numbers)
+    assert desk.imports(*files[:2]) == (2 * count, 0, 0)
+    assert desk.imports(files[2]) == (count, 0, 0)
+    assert "another" in desk.notices
+    assert desk.imports(*files) == (0, 0, 3 * count)
+    assert desk.stored("content") == sorted(row["content"] for file in files for row in file)
+
+
+def test_an_edit_under_a_small_id_is_an_update_and_another_text_is_reported(desk):
+    desk.imports([{"id": 7001, "content": WATER}, {"id": "n1", "content": MILK}])
+    assert desk.imports(
+        [{"id": 7001, "content": WATER + MORE}, {"id": "n1", "content": MILK + MORE}]
+    ) == (0, 2, 0)
+    assert "wholly different" not in desk.notices
+    assert desk.imports([{"id": "n1", "content": METRO}]) == (0, 1, 0)
+    assert "wholly different text: 1, the first 'n1'" in desk.notices
+
+
+def test_a_page_crawled_again_updates_its_article(desk):
+    page = {"url": "https://example.com/a", "title": "恢复供水", "time": "2021-01-15 08:36"}
+    desk.imports([page | {"content": WATER}])
+    first_id = desk.stored("id")
+    later = page | {"content": WATER + MORE, "time": "2021-01-15 10:00"}
+    assert desk.imports([later]) == (0, 1, 0)
+    assert desk.imports([later], [later | {"content": ""}]) == (0, 0, 2)
+    assert (desk.stored("id"), desk.stored("content")) == (first_id, [WATER + MORE])
+
+
+def test_a_page_that_comes_twice_in_one_import_is_one_article(desk, monkeypatch):
+    monkeypatch.setattr(importer, "ENTRIES_AT_ONCE", 1)
+    monkeypatch.setattr(batches, "BATCH_ARTICLES", 10)
+    page = {"url": "https://example.com/b", "title": "青禾回应"}
+    assert desk.imports([page | {"content": MILK}, page | {"content": MILK + MORE}]) == (1, 1, 0)
+    assert desk.stored("content") == [MILK + MORE]
+
+
+def test_distinct_articles_that_share_a_url_stay_apart(desk):
+    def at(path, **fields):
+        return {"url": f"https://example.com/{path}", "title": "通知"} | fields
+
+    first = [
+        at("list", title="停水", content=WATER),
+        at("untitled", title="", content=WATER),
+        at("daily", content=WATER, date="2021-01-15"),
+        at("signed", content="支持", author="甲"),
+        at("reprint", content=WATER, source="云溪日报"),
+        *(at("thread", content=f"第{number}楼：什么时候来水") for number in range(8)),
+        *(at("pair", content=f"第{number}楼：什么时候来水") for number in range(2)),
+    ]
+    second = [
+        at("list", title="停电", content=WATER),
+        at("untitled", title="", content=WATER + MORE),
+        at("daily", content=METRO, date="2021-01-16"),
+        at("signed", content="支持", author="乙"),
+        at("reprint", content=WATER, source="临江晚报"),
+        at("thread", content="第9楼：什么时候来水"),
+        at("pair", content="第9楼：什么时候来水"),
+    ]
+    assert desk.imports(first) == (len(first), 0, 0)
+    assert desk.imports(second) == (len(second), 0, 0)
+    assert desk.imports(first, second) == (0, 0, len(first + second))
+
+
+def test_a_corrected_column_replaces_the_articles_and_is_remembered(desk):
+    table = f"正文,甲,乙,日期\n{prose(1)},云溪日报,小舟,25/02/2024\n"
+    table += f"{prose(2)},临江晚报,小林,01/02/2024\n"
+    assert desk.imports(table) == (2, 0, 0)
+    ids = desk.stored("id")
+    assert desk.imports(table, columns={"甲": "author"}) == (0, 2, 0)
+    assert desk.imports(table, columns={"乙": "author", "甲": "source"}, zone=UTC) == (0, 2, 0)
+    assert desk.imports(table) == (0, 2, 0)
+    assert desk.imports(table) == (0, 0, 2)
+    assert "乙=author, 甲=source" in desk.notices
+    assert (desk.stored("id"), desk.stored("source")) == (ids, ["临江晚报", "云溪日报"])
+
+    assert desk.imports(table, forget=True) == (0, 2, 0)
+    assert desk.imports(table) == (0, 0, 2)
+    assert "chose before" not in desk.notices
+
+
+def test_a_remembered_order_of_dates_yields_to_a_files_own(desk):
+    desk.imports(f"内容,date\n{prose(3)},01/02/2024\n", date_order="dmy")
+    desk.imports(f"内容,date\n{prose(4)},03/04/2024\n")
+    desk.imports(f"内容,date\n{prose(5)},05/06/2024\n{prose(6)},05/26/2024\n")
+    days = [f"{each.astimezone(ReadOptions().zone):%m-%d}" for each in desk.stored("published_at")]
+    assert days == ["02-01", "04-03", "05-06", "05-26"]
+
+
+def test_rows_that_a_poor_reading_made_one_come_apart(desk):
+    table = "text,丙,时间\n同样的一句话,小舟,昨天\n同样的一句话,小林,昨天\n"
+    assert desk.imports(table, crawled_at=datetime(2021, 1, 16, tzinfo=UTC))[0] == 1
+    assert desk.imports(table, columns={"丙": "author"}) == (1, 1, 0)
+    assert desk.imports(table) == (0, 0, 2)
+    assert desk.stored("author") == ["小林", "小舟"]
+
+
+def test_vouching_for_row_numbers_later_doubles_nothing(desk):
+    table = f"id,全文\n1,{prose(7)}\n2,{prose(8)}\n"
+    desk.imports(table)
+    assert desk.imports(table, columns={"id": "id"}) == (0, 2, 0)
+    assert desk.imports(f"id,全文\n1,{prose(9)}\n", columns={"id": "id"}) == (1, 0, 0)
+    # A remembered choice does not vouch for the next file.
+    assert desk.imports(f"id,全文\n1,{prose(10)}\n") == (1, 0, 0)
+
+
+READ_BETTER = {
+    "summary.jsonl": json_lines([{"title": "恢复供水", "digest": WATER}]),
+    "time.csv": f"正文,刊出,发帖人\n{MILK},2021-01-15 08:36,小舟\n",
+    "device.csv": f"text,source,video_url\n{METRO},iPhone客户端,无\n",
+    "marks.jsonl": json_lines([{"title": "云溪<em>停水</em>通知", "time": "昨天"}]),
+    "handle.csv": f"ID,视频ID,视频描述\nriver88,k1,{prose(11)}\n",
+    "epoch.csv": f"text,create_time,create_date_time\n"
+    f"{prose(12)},1610699773,2021-01-15T08:36:13+08:00\n",
+    "break.csv": f"标题,来源,正文\n甲,云溪日报,{prose(13)}\n{MILK}\n",
+    "numbered.csv": "id,正文\n" + "".join(f"{n},{prose(n)}\n" for n in range(101, 121)),
+}
+
+
+def test_what_the_release_imported_is_updated_by_a_better_reading(
+    store, engine_url, tingchao, tmp_path
+):
+    (folder := tmp_path / "files").mkdir()
+    for name, content in READ_BETTER.items():
+        (folder / name).write_text(content, "utf-8")
+    script = Path(__file__).with_name("imported_by_release.py")
+    release = checkout(tmp_path / "release")
+    assert run_released(release, script, folder, es_url=engine_url, index=store.prefix) == "27\n"
+    ids = set(articles_in(store))
+
+    assert tingchao("index", str(folder)).stdout.startswith("0 new, 27 updated, 0 unchanged")
+    assert tingchao("index", str(folder)).stdout.startswith("0 new, 0 updated, 27 unchanged")
+    assert set(articles_in(store)) == ids
+    assert articles_in(store)["river88"][0].extra == {"ID": "river88"}
+
+
+def test_a_posted_page_updates_its_article(client_of, shared_store):
+    page, client = {"url": "https://example.com/c", "title": "地铁开通"}, client_of(shared_store)
+    first = client.post("/api/articles", json=[page | {"content": METRO}]).json()
+    again = client.post("/api/articles", json=[page | {"content": MILK}]).json()
+    assert (again["updated"], again["ids"]) == (1, first["ids"])
+    assert "wholly different" in again["warnings"][0]
