@@ -1,7 +1,9 @@
 """What the reader says about a file, worded for the terminal and for each language of the pages."""
 
+import re
 import tomllib
 from collections.abc import Iterable, Mapping
+from itertools import islice
 from pathlib import Path
 from typing import Literal
 
@@ -12,6 +14,7 @@ WORDINGS: dict[str, dict[str, str]] = tomllib.loads(
 )
 _LONGEST_NAME = 60
 _NAMES_SHOWN = 40
+_NUMBERED = re.compile(r"^column (\d+)$")
 
 
 class Message(str):
@@ -19,6 +22,11 @@ class Message(str):
 
     kind: str
     values: Mapping[str, object]
+
+
+class Names(tuple[str, ...]):
+    def __str__(self) -> str:
+        return ", ".join(map(repr, self))
 
 
 def say(kind: str, /, **values: object) -> Message:
@@ -32,11 +40,20 @@ def worded(message: str, language: Language | None) -> str:
     if language is None or not isinstance(message, Message):
         return str(message)
     wordings = WORDINGS[message.kind]
-    values = {
-        name: worded(value, language) if isinstance(value, Message) else value
-        for name, value in message.values.items()
-    }
+    values = dict(message.values)
+    for name, value in values.items():
+        if isinstance(value, Message):
+            values[name] = worded(value, language)
+        elif isinstance(value, Names) and language == "zh":
+            values[name] = "、".join(f"“{column_name(each, language)}”" for each in value)
+        elif name == "column":
+            values[name] = column_name(str(value), language)
     return wordings.get(language, wordings["terminal"]).format_map(values)
+
+
+def column_name(column: str, language: Language | None) -> str:
+    """A column without a heading goes by its number."""
+    return _NUMBERED.sub(r"第 \1 列", column) if language == "zh" else column
 
 
 def cause_of(error: Exception) -> str:
@@ -51,5 +68,5 @@ def field_at_fault(message: str) -> str | None:
     return field.kind if isinstance(field, Message) else WORDINGS[message.kind].get("field")
 
 
-def listed(columns: Iterable[str]) -> str:
-    return ", ".join(repr(column[:_LONGEST_NAME]) for column in list(columns)[:_NAMES_SHOWN])
+def listed(columns: Iterable[str]) -> Names:
+    return Names(column[:_LONGEST_NAME] for column in islice(columns, _NAMES_SHOWN))

@@ -7,6 +7,7 @@ from typing import Literal
 from zoneinfo import ZoneInfo
 
 from corpus.errors import InputError
+from indexer.files.messages import say
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 Format = Literal["csv", "html", "json", "jsonl", "text", "lines"]
@@ -54,4 +55,4 @@ def zone_named(name: str) -> ZoneInfo:
     try:
         return ZoneInfo(name)
     except (KeyError, ValueError, OSError):
-        raise InputError(f"{name!r} is not a time zone. Try Asia/Shanghai or UTC.") from None
+        raise InputError(say("no_such_zone", name=name)) from None

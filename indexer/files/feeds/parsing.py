@@ -13,6 +13,7 @@ from corpus.errors import InputError, OverLimit
 from indexer.files.cells import label_of, text_of
 from indexer.files.feeds.items import Feed, Item
 from indexer.files.markup import body_text
+from indexer.files.messages import say
 
 _MAX_EXPANDED_CHARS = 50_000_000
 _FEED_END = re.compile(r"</(?:rss|(?:\w+:)?feed|rdf:RDF)\s*>")
@@ -29,7 +30,7 @@ def _xml_feed(text: str) -> Feed:
     import feedparser  # Slow to load, and most imports do without it.
 
     if max(map(len, _ENTITY.findall(text)), default=0) * text.count("&") > _MAX_EXPANDED_CHARS:
-        raise OverLimit(f"The feed's entities expand beyond {_MAX_EXPANDED_CHARS:,} characters.")
+        raise OverLimit(say("feed_expands", limit=_MAX_EXPANDED_CHARS))
     if is_cut_short := not _FEED_END.search(text):
         text = whole[0] if (whole := _ITEM_END.match(text)) else ""
     try:
@@ -41,7 +42,7 @@ def _xml_feed(text: str) -> Feed:
             resolve_relative_uris=False,
         )
     except (ValueError, OverflowError) as error:
-        raise InputError(f"The feed is damaged: {error}.") from None
+        raise InputError(say("feed_damaged", fault=error)) from None
     site = parsed.feed.get("link", "")
     items = tuple(_xml_item(entry, site) for entry in parsed.entries)
     return Feed(body_text(parsed.feed.get("title", "")), site, items, is_cut_short)
@@ -71,9 +72,9 @@ def _json_feed(text: str) -> Feed:
         site = text_of(feed.get("home_page_url"))
         items = tuple(_json_item(entry, site) for entry in feed["items"])
     except orjson.JSONDecodeError as error:
-        raise InputError(f"The feed is not valid JSON: {error}.") from None
+        raise InputError(say("feed_not_json", fault=error)) from None
     except (AttributeError, LookupError, TypeError):
-        raise InputError("A JSON Feed needs a list of objects under `items`.") from None
+        raise InputError(say("feed_without_items")) from None
     return Feed(text_of(feed.get("title")), site, items)
 
 

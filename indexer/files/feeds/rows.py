@@ -12,6 +12,7 @@ from indexer.files.columns import Recogniser
 from indexer.files.feeds.decoding import feed_text
 from indexer.files.feeds.items import Feed, ids_of
 from indexer.files.feeds.parsing import parse_feed
+from indexer.files.messages import cause_of, say
 from indexer.files.options import ReadOptions
 from indexer.files.reports import Notice, Place, Rejection, Report, Row
 from indexer.files.times import parse_time
@@ -27,7 +28,7 @@ def feed_rows(
     for chunk in chunks:
         data += chunk
         if len(data) > MAX_FEED_BYTES:
-            raise OverLimit(f"The feed is over the limit of {MAX_FEED_BYTES // 2**20} MB.")
+            raise OverLimit(say("feed_too_large", limit=MAX_FEED_BYTES // 2**20))
     feed = parse_feed(feed_text(bytes(data), options.encoding))
     return rows_of(feed, place, recogniser, options)
 
@@ -53,12 +54,14 @@ def rows_of(
             record["published_at"] = _moment(item.time, options)
         except InputError as error:
             record["extra.written_time"] = item.time
-            untimed = untimed or Notice(place.at(number), f"{error} Such items are kept undated.")
+            untimed = untimed or Notice(
+                place.at(number), say("items_undated", cause=cause_of(error))
+            )
         yield Row(place.at(number), record, recogniser.layout(tuple(record)))
     if untimed:
         yield untimed
     if feed.is_cut_short:
-        yield Rejection(place, "The feed is cut short, so its last items are missing.")
+        yield Rejection(place, say("feed_cut"))
 
 
 def _moment(written: str, options: ReadOptions) -> datetime | None:

@@ -1,7 +1,5 @@
 """An analyst's main journeys, in Chromium."""
 
-from pathlib import Path
-
 import pytest
 from playwright.sync_api import expect
 from python_calamine import CalamineWorkbook
@@ -140,7 +138,13 @@ def test_import_a_file_then_export_it(visit, tmp_path):
     expect(page.locator("[data-ended] [data-count]")).to_have_text(["2", "0", "0", "1"])
     with page.expect_download() as rejects:
         page.get_by_role("button", name="下载被拒的行").click()
-    assert "某天" in Path(rejects.value.path()).read_text(encoding="utf-8")
+    rejects.value.save_as(tmp_path / rejects.value.suggested_filename)
+    assert (
+        "某天"
+        in CalamineWorkbook.from_path(tmp_path / "舆情.rejects.xlsx")
+        .get_sheet_by_index(0)
+        .to_python()[1]
+    )
 
     page.get_by_role("link", name="查看最新文章").click()
     page.get_by_text("导出", exact=True).click()
