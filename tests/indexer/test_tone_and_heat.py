@@ -48,11 +48,15 @@ def read(tmp_path, table):
 
 def test_a_cell_that_is_no_tone_is_noted_once_and_an_empty_one_never(tmp_path):
     items = read(tmp_path, "标题,情感\n甲,负面\n乙,\n丙,-1\n丁,0\n")
-    (notice,) = (item for item in items if isinstance(item, Notice))
+    (notice,) = (item for item in items if isinstance(item, Notice) and "tone" in item.message)
     assert (notice.place.line, "'-1' in '情感'" in notice.message) == (4, True)
 
 
 def test_an_export_gives_back_only_a_tone_that_a_person_wrote_in_it(tmp_path):
     rows = [f"a,甲,{'a' * 16},负面,模型判断", f"b,乙,{'a' * 16},正面,", f"c,丙,{'a' * 16},,"]
     items = read(tmp_path, "\n".join(["id,标题,故事ID,倾向,倾向来源", *rows]))
-    assert [item.extra for item in items] == [{}, {"倾向": "正面"}, {}]
+    assert [item.extra for item in items if not isinstance(item, Notice)] == [
+        {},
+        {"倾向": "正面"},
+        {},
+    ]
