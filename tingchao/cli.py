@@ -10,6 +10,7 @@ from logging.config import dictConfig
 import typer
 
 from tingchao.commands import (
+    consume,
     demo,
     engine,
     index,
@@ -18,7 +19,9 @@ from tingchao.commands import (
     recommend,
     search,
     serve,
+    sources,
     stories,
+    subscriptions,
     synonyms,
     tone,
     topics,
@@ -37,6 +40,9 @@ for family in (
     demo,
     serve,
     index,
+    subscriptions,
+    consume,
+    sources,
     search,
     synonyms,
     topics,

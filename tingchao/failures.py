@@ -20,7 +20,12 @@ def explain(error: Exception) -> str | None:
             f"TINGCHAO_{'__'.join(map(str, problem['loc'])).upper()}: {problem['msg']}"
             for problem in error.errors()
         )
-    if isinstance(error, ValidationError) and error.title in ("Search", "Plan"):
+    if isinstance(error, ValidationError) and error.title in (
+        "Search",
+        "Plan",
+        "Options",
+        "Subscription",
+    ):
         return "; ".join(f"{problem['loc'][0]}: {problem['msg']}" for problem in error.errors())
     if isinstance(error, EngineError | InputError | OSError):
         return str(error)

@@ -16,6 +16,7 @@ from search.access.sessions import forget_expired
 from search.monitors.alerts import deliver_alerts
 from search.monitors.webhook import Webhook
 from search.service import Service
+from tingchao.collecting import collecting_jobs
 from tingchao.settings import Settings
 from tingchao.wiring import webhook_of
 
@@ -34,6 +35,7 @@ def jobs_of(settings: Settings, service: Service) -> list[Job]:
         Job("alerts", settings.alert_interval, partial(alert, service, webhook_of(settings))),
         Job("recommend", settings.recommend_interval, partial(build_recommendations, service)),
         Job("clean-up", settings.clean_up_interval, partial(clean_up, store)),
+        *collecting_jobs(settings, service),
     ]
     return [job for job in jobs if job.interval]
 

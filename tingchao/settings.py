@@ -89,6 +89,22 @@ class Settings(BaseSettings):
         default="", description="Private hosts and networks that may be fetched, with commas."
     )
 
+    collect_interval: Interval = Field(
+        default=5, description="Seconds between the service's looks at its sources. 0: never."
+    )
+    collect_map: str = Field(
+        default="", description="COLUMN=FIELD, with commas, for the watched folder and Kafka."
+    )
+    watch_folder: Path | None = Field(
+        default=None, description="The service imports its new and growing files."
+    )
+    kafka_brokers: str = Field(default="", description="Kafka's host:port, with commas.")
+    kafka_articles_topic: str = Field(default="", description="The service reads its articles.")
+    kafka_events_topic: str = Field(default="", description="The service reads its events.")
+    kafka_options: dict[str, str | int | bool] = Field(
+        default={}, repr=False, description="A JSON object of librdkafka's options."
+    )
+
     webhook_url: SecretStr | None = Field(
         default=None, description="Where the monitors' new stories are posted."
     )

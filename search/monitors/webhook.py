@@ -33,7 +33,16 @@ class Webhook:
     secret: str | None = field(default=None, repr=False)
 
     def deliver(self, monitor: Monitor, stories: list[SearchHit]) -> None:
-        url, message = self._request(monitor, stories)
+        fields = {
+            "monitor": {"id": monitor.id, "name": monitor.plan.name},
+            "new_stories": len(stories),
+            "stories": [story.model_dump(mode="json") for story in stories],
+        }
+        self.send(fields, _digest(monitor, stories))
+
+    def send(self, fields: Json, text: str) -> None:
+        """The JSON webhook gets the fields, and a bot the text."""
+        url, message = (self.url, fields) if self.format == "json" else self._for_bot(text)
         try:
             response = urllib3.request(
                 "POST", url, json=message, timeout=_TIMEOUT, retries=False, redirect=False
@@ -45,14 +54,7 @@ class Webhook:
         if self.format != "json":
             self._check_bot_answer(response)
 
-    def _request(self, monitor: Monitor, stories: list[SearchHit]) -> tuple[str, Json]:
-        if self.format == "json":
-            return self.url, {
-                "monitor": {"id": monitor.id, "name": monitor.plan.name},
-                "new_stories": len(stories),
-                "stories": [story.model_dump(mode="json") for story in stories],
-            }
-        text = _digest(monitor, stories)
+    def _for_bot(self, text: str) -> tuple[str, Json]:
         if self.format == "feishu":
             message: Json = {"msg_type": "text", "content": {"text": text}}
             if self.secret:
@@ -79,16 +81,25 @@ class Webhook:
 
 
 def _digest(monitor: Monitor, stories: list[SearchHit]) -> str:
-    """As many stories as fit in one message, the most copied first."""
-    text = _line(f"【听潮】{monitor.plan.name}：{len(stories)} 条新内容")
-    for listed, story in enumerate(sorted(stories, key=lambda story: -story.copies)):
-        headline = (story.title or story.snippet)[:_HEADLINE_CHARS]
-        source = (story.source or "来源不详")[:_HEADLINE_CHARS]
-        entry = "\n" + _line(f"{listed + 1}. {headline}（{source}，{story.copies} 篇）")
-        link = story.url or ""
-        if link.startswith(("http://", "https://")) and len(link.encode()) <= _MAX_LINK_BYTES:
-            entry += "\n" + _line(link)
-        remainder = f"\n……另有 {len(stories) - listed} 条"
+    """The most copied first."""
+    entries = map(_entry, sorted(stories, key=lambda story: -story.copies))
+    return fitted_text(f"【听潮】{monitor.plan.name}：{len(stories)} 条新内容", [*entries])
+
+
+def _entry(story: SearchHit) -> list[str]:
+    headline = (story.title or story.snippet)[:_HEADLINE_CHARS]
+    source = (story.source or "来源不详")[:_HEADLINE_CHARS]
+    link = story.url or ""
+    is_fit = link.startswith(("http://", "https://")) and len(link.encode()) <= _MAX_LINK_BYTES
+    return [f"{headline}（{source}，{story.copies} 篇）", *([link] if is_fit else [])]
+
+
+def fitted_text(heading: str, entries: list[list[str]]) -> str:
+    """As many entries, each of a few lines, as fit in one message of a bot."""
+    text = _line(heading)
+    for listed, lines in enumerate(entries):
+        entry = f"\n{listed + 1}. " + "\n".join(map(_line, lines))
+        remainder = f"\n……另有 {len(entries) - listed} 条"
         if len((text + entry + remainder).encode()) > MAX_TEXT_BYTES:
             return text + remainder
         text += entry

@@ -13,10 +13,17 @@ from corpus.article import Article
 from corpus.errors import InputError, NotFound
 from engine.dictionary import user_words
 from engine.errors import EngineError, IncompatibleData
+from engine.outbound import AllowList
+from engine.records import Records
 from indexer.backup import Backup, back_up, stored_counts, stored_kinds
 from indexer.decisions import merge_stories, split_article
+from indexer.files import Place, Rejection
 from indexer.files.choices import Choices
+from indexer.intake.folder.marks import FileMark
 from indexer.intake.remembered import memory_of
+from indexer.intake.sources.set_aside import set_aside
+from indexer.intake.subscriptions.plans import Subscription
+from indexer.intake.subscriptions.saved import subscribe
 from indexer.rebuild import rebuild
 from indexer.tones.correcting import correct_tone
 from indexer.writer import write_articles
@@ -54,6 +61,9 @@ def original(new_store):
     note_look(store, user.caller, "0a", 1)
     audit.note(store, user.caller, "split", {"id": "a-1"})
     audit.entries(store, 1)
+    source = subscribe(store, AllowList(), Subscription(url="https://yunxi.example/feed"))
+    set_aside(store, source.id, [Rejection(Place("item"), "It has no text.", {"id": "7"})])
+    Records(store, FileMark).put(FileMark(id="0a", source=source.id, length=9))
     record_events(store, [Event(user_id="reader", item_id="a-0", timestamp=NOON)])
     record_impression(store, Experiment(name="x", arms={"mlt": 1, "cf": 1}), "reader", ["b-0"])
     return store

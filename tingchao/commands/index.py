@@ -69,6 +69,9 @@ def index(
     forget: Annotated[
         bool, typer.Option("--forget", help="Drop the choices remembered for these headers.")
     ] = False,
+    watch: Annotated[
+        bool, typer.Option("--watch", help="Go on importing a folder's new and growing files.")
+    ] = False,
 ) -> None:
     """Import articles from CSV, Excel, JSON, JSON Lines, RSS, Atom or text files.
 
@@ -94,4 +97,10 @@ def index(
         forget=forget,
     )
     options = replace(options, crawled_at=parse_time(crawl_date, options))
+    if watch:
+        from tingchao.collect_run import run_watch
+
+        if dry_run or rejects:
+            raise typer.BadParameter("--watch goes with neither --dry-run nor --rejects.")
+        raise typer.Exit(run_watch(settings, paths, options))
     raise typer.Exit(run_import(settings, paths, options, rejects, workers, dry_run=dry_run))

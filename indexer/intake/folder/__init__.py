@@ -1,0 +1,1 @@
+"""A folder whose new and growing files are imported. Start at `watching.py`."""

@@ -1,0 +1,95 @@
+"""One look at a watched file. Its mark moves after the write, so a kill loses nothing."""
+
+import os
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import xxhash
+
+from corpus.errors import NotFound
+from engine.records import Records
+from engine.store import Store
+from indexer.files import Notice, ReadOptions, Rejection
+from indexer.files.sources import suffix_of
+from indexer.importer import import_articles
+from indexer.intake.folder.endings import ending_of
+from indexer.intake.folder.growth import Growth, digest_of_start
+from indexer.intake.folder.marks import FileMark
+from indexer.intake.sources.health import Haul
+from indexer.intake.sources.set_aside import set_aside
+from indexer.writer import delete_article
+
+_REPORTS_KEPT = 1_000
+
+
+@dataclass(frozen=True)
+class Look:
+    haul: Haul | None = None
+    """None if there was nothing to read."""
+    error: str | None = None
+    patience: float = float("inf")
+    """How long the file must rest before its remaining bytes are read."""
+
+
+@dataclass(frozen=True)
+class FileImporter:
+    store: Store
+    source_id: str
+    options: ReadOptions
+    on_batch: Callable[[], None]
+    on_report: Callable[[Rejection | Notice], None]
+
+    def look(self, path: Path, name: str, stat: os.stat_result, rested: float) -> Look:
+        marks = Records(self.store, FileMark)
+        mark_id = xxhash.xxh3_128_hexdigest(self.source_id.encode() + os.fsencode(path))
+        blank = FileMark(id=mark_id, source=self.source_id)
+        mark = marks.get(mark_id) or blank
+        if (mark.changed, mark.length, mark.error) == (stat.st_mtime_ns, stat.st_size, None):
+            return Look()
+        with TemporaryDirectory(prefix="tingchao-") as folder:
+            copy = shutil.copyfile(path, Path(folder, path.name))  # It holds still.
+            with copy.open("rb") as file:
+                ending = ending_of(file, suffix_of(path), self.options)
+            size = copy.stat().st_size
+            length = size if size == stat.st_size and rested >= ending.patience else ending.whole
+            patience = ending.patience if length < size else float("inf")
+            if mark.error or digest_of_start(copy, mark.length) != mark.digest:
+                mark = blank
+            if length <= mark.length:
+                return Look(patience=patience)
+            os.truncate(copy, length)
+            haul, error = self._import(growth := Growth(copy, name, self.options, mark))
+            digest = digest_of_start(copy, length)
+
+        if mark.loose and not growth.has_loose and not error:
+            with suppress(NotFound):  # It was half a row after all, and the whole is in.
+                delete_article(self.store, mark.loose)
+        read = {"changed": stat.st_mtime_ns, "length": length, "digest": digest, "error": error}
+        if length == ending.whole:
+            read |= {"rows": growth.rows, "last_row": growth.last_row, "loose": None}
+        else:
+            read |= {"loose": next(iter(growth.latest), None)}
+        marks.put(mark.model_copy(update=read))
+        return Look(haul, error, patience)
+
+    def _import(self, growth: Growth) -> tuple[Haul, str | None]:
+        rows: list[Rejection] = []
+        notes: list[str] = []
+        errors: list[str] = []
+
+        def keep(report: Rejection | Notice) -> None:
+            self.on_report(report)
+            if isinstance(report, Rejection) and report.place.line:
+                rows.extend([report][: _REPORTS_KEPT - len(rows)])
+            else:
+                (notes if isinstance(report, Notice) else errors).append(str(report))
+
+        done = import_articles(self.store, growth, lambda _: self.on_batch(), keep)
+        set_aside(self.store, self.source_id, rows)
+        rejected = done.rejected - len(errors)
+        haul = Haul(done.new, done.updated, done.unchanged, rejected, growth.latest, notes)
+        return haul, next(iter(errors), None)

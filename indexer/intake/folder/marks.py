@@ -1,0 +1,25 @@
+"""How far each watched file has been imported."""
+
+from pydantic import Field
+
+from engine.records import Record, Records
+from engine.store import Store
+
+
+class FileMark(Record):
+    KIND = "watched_files"
+
+    source: str
+    changed: int = Field(default=0, description="The file's time, in nanoseconds.")
+    length: int = Field(default=0, description="The bytes that were read.")
+    digest: str = Field(default="", description="Of those, to tell growth from a rewrite.")
+    rows: int = Field(default=0, description="The rows that were surely whole.")
+    last_row: str = Field(default="", description="A digest of the last of them.")
+    loose: str | None = Field(default=None, description="The article whose row had no end.")
+    error: str | None = None
+
+
+def forget_files(store: Store, source_id: str) -> None:
+    if store.find_live(FileMark.KIND):
+        marks = Records(store, FileMark)
+        marks.remove(*[each.id for each in marks.find({"term": {"source": source_id}})])

@@ -1,0 +1,1 @@
+"""Articles and events from Kafka. Start at `consuming.py`."""

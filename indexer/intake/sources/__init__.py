@@ -1,0 +1,1 @@
+"""What every source has: a record, its health, and what it set aside."""

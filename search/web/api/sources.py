@@ -1,0 +1,50 @@
+"""Routes for every kind of source: subscriptions, watched folders and Kafka topics."""
+
+from fastapi import APIRouter
+from fastapi.responses import StreamingResponse
+from pydantic import BaseModel
+
+from indexer.intake.sources import overview
+from indexer.intake.sources.overview import SourceStatus
+from indexer.intake.sources.records import find_source
+from indexer.intake.sources.set_aside import clear_set_aside, set_aside_lines
+from search.web.dependencies import CurrentService
+
+router = APIRouter(prefix="/api/sources", tags=["sources"])
+
+
+class SourceList(BaseModel):
+    sources: list[SourceStatus]
+
+
+@router.get("")
+def list_sources(service: CurrentService) -> SourceList:
+    """Every source with its last success, last error and recent articles."""
+    return SourceList(sources=overview.list_sources(service.store))
+
+
+@router.get("/{source_id}")
+def get_source(service: CurrentService, source_id: str) -> SourceStatus:
+    return overview.status_of(service.store, find_source(service.store, source_id))
+
+
+@router.delete("/{source_id}", status_code=204)
+def remove_source(service: CurrentService, source_id: str) -> None:
+    """Its articles stay. A folder or a topic that is still being read comes back."""
+    overview.remove_source(service.store, source_id)
+
+
+@router.get("/{source_id}/rejects", response_class=StreamingResponse)
+def download_rejects(service: CurrentService, source_id: str) -> StreamingResponse:
+    """What was set aside, as JSON Lines with each reason in a comment. Mend it and import it."""
+    source = find_source(service.store, source_id)
+    return StreamingResponse(
+        set_aside_lines(service.store, source.id),
+        media_type="application/x-ndjson",
+        headers={"content-disposition": f'attachment; filename="{source.id}.rejects.jsonl"'},
+    )
+
+
+@router.delete("/{source_id}/rejects", status_code=204)
+def clear_rejects(service: CurrentService, source_id: str) -> None:
+    clear_set_aside(service.store, find_source(service.store, source_id).id)
