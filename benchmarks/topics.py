@@ -30,7 +30,7 @@ def main(
     imported: Annotated[
         str, typer.Option(help="The index prefix under which news/ is already imported.")
     ] = "",
-    query: Annotated[str, typer.Option(help="A keyword with about 2,000 stories.")] = "改革",
+    query: Annotated[str, typer.Option(help="A keyword with about 2,000 stories.")] = "农业",
     cost: Annotated[bool, typer.Option(help="Also measure time and memory.")] = True,
 ) -> None:
     items = read_articles([data / "news"], ReadOptions())
