@@ -9,7 +9,7 @@ _PASSAGE_LETTERS = 15
 _MAX_KNOWN_SHARE = 0.15
 
 _OUTCOMES = [
-    re.compile(f"(?<![将未不])(?<!择期)(?:{words})")
+    re.compile(words)
     for words in (
         "宣判|判处|被判|获刑|改判|罪成|判.?无罪|无罪释放",
         "被[捕拘抓]|拘捕|逮捕|批捕|抓获|落网|刑拘|拘留|告破|自首|归案",
@@ -24,6 +24,7 @@ _OUTCOMES = [
         "道歉|致歉|回应",
     )
 ]
+_NOT_YET = ("将", "未", "不", "择期")
 _VERDICT = _OUTCOMES[0]
 _HARMS = ("死亡|遇难|身亡|丧生|死", "受伤|[轻重]?伤", "失联|失踪")
 _COUNT = r"(\d{1,6}|[一二两三四五六七八九十][一二两三四五六七八九十百千]{0,5})[余多]?"
@@ -48,7 +49,9 @@ def _adds_news(earlier: Sketch, later: Sketch) -> bool:
         return True
     if later.post:
         before, now = _all_of(earlier), _all_of(later)
-        return any(outcome.search(now) and not outcome.search(before) for outcome in _OUTCOMES)
+        return any(
+            _reports(outcome, now) and not _reports(outcome, before) for outcome in _OUTCOMES
+        )
     return any(
         _is_announced(outcome, earlier, later) and _in_a_new_passage(outcome, earlier, later)
         for outcome in _OUTCOMES
@@ -56,20 +59,25 @@ def _adds_news(earlier: Sketch, later: Sketch) -> bool:
 
 
 def _is_announced(outcome: re.Pattern[str], earlier: Sketch, later: Sketch) -> bool:
-    if outcome.search(later.title) and not outcome.search(earlier.title):
+    if _reports(outcome, later.title) and not _reports(outcome, earlier.title):
         return True
-    return outcome is _VERDICT and not outcome.search(_all_of(earlier))
+    return outcome is _VERDICT and not _reports(outcome, _all_of(earlier))
 
 
 def _in_a_new_passage(outcome: re.Pattern[str], earlier: Sketch, later: Sketch) -> bool:
     text = later.text.replace(later.title, "")
-    if not outcome.search(_all_of(earlier)):
-        return bool(outcome.search(text))
+    if not _reports(outcome, _all_of(earlier)):
+        return bool(_reports(outcome, text))
     passages = [
         text[max(word.start() - _PASSAGE_LETTERS, 0) : word.end() + _PASSAGE_LETTERS]
-        for word in outcome.finditer(text)
+        for word in _reports(outcome, text)
     ]
     return any(earlier.share_of(runs_of(passage, 5)) < _MAX_KNOWN_SHARE for passage in passages)
+
+
+def _reports(outcome: re.Pattern[str], text: str) -> list[re.Match[str]]:
+    """Where the text says that it has happened."""
+    return [word for word in outcome.finditer(text) if not text.endswith(_NOT_YET, 0, word.start())]
 
 
 def _raises_a_toll(earlier: Sketch, later: Sketch) -> bool:

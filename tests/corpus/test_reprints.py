@@ -86,6 +86,7 @@ REPRINTS = {
         news(f"事故造成6人死亡，两人受伤。{BODY}"),
         news(f"事故造成6人死亡，2人受伤。{BODY}", minute=0),
     ),
+    "a verdict still to come": (news(), news(BODY + "法院将择期宣判。")),
     "a denial, retitled": (
         news(f"网传{BODY}经核实，上述消息不实。", "辟谣：城东片区恢复供水"),
         news(f"网传{BODY}经核实，上述消息不实。", "城东片区恢复供水？水务集团发声"),
