@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import ClassVar, Generic, TypeVar
 
 from pydantic import BaseModel
@@ -94,6 +95,12 @@ class Records(Generic[R]):
 
     def remove(self, *ids: str) -> None:
         self._apply(delete_action(self._index, record_id) for record_id in ids)
+
+    def remove_until(self, field: str, moment: datetime) -> None:
+        """Those whose time in this field is earlier. It makes no index where there is none."""
+        if self.store.find_live(self.model.KIND):
+            old = self.find({"range": {field: {"lt": moment.isoformat()}}})
+            self.remove(*(each.id for each in old))
 
     @property
     def _index(self) -> str:

@@ -11,6 +11,8 @@ from engine.upgrade import UpgradeWatch
 from recommend.settings import RecommendSettings
 from search.access.door import Door
 from search.access.tokens import Access
+from search.channels.mail import MailServer
+from search.channels.webhooks import Webhook
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,11 @@ class Service:
     access: Access = field(default_factory=Access)
     outbound: Client = field(default_factory=Client)
     """For addresses that users typed."""
+    public_url: str = "http://localhost:8000"
+    """Where the links in a message lead."""
+    webhook: Webhook | None = None
+    """For monitors that have no channel of their own."""
+    mail_server: MailServer | None = None
 
     @cached_property
     def snapshots(self) -> SnapshotPool:

@@ -13,6 +13,7 @@ from engine.gateway import Engine
 from engine.store import Store
 from search.service import Service
 from search.web.app import create_app
+from tests.hooks import open_hook
 from tests.nodes import temporary_node
 from tingchao.cli import app
 
@@ -82,3 +83,9 @@ def tingchao(store, engine_url):
         return CliRunner().invoke(app, arguments, env=environment)
 
     return run
+
+
+@pytest.fixture
+def hook():
+    with open_hook() as server:
+        yield server

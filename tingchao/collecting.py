@@ -18,11 +18,11 @@ from indexer.intake.kafka.topics import Topic
 from indexer.intake.sources.health import Haul, SourceFailed
 from indexer.intake.subscriptions.polling import due_subscriptions, poll_subscriptions
 from recommend.events import Event, event_of, record_events
+from search.channels.message import DeliveryFailed
+from search.channels.webhooks import Webhook
 from search.monitors.source_alerts import alert_of_sources
-from search.monitors.webhook import DeliveryFailed, Webhook
 from search.service import Service
 from tingchao.settings import Settings
-from tingchao.wiring import webhook_of
 
 if TYPE_CHECKING:
     from indexer.intake.kafka.consuming import Reader
@@ -36,9 +36,7 @@ def collecting_jobs(settings: Settings, service: Service) -> list[Job]:
     store, interval = service.store, settings.collect_interval
     jobs = [
         Job("subscriptions", interval, partial(_poll, service)),
-        Job(
-            "source-alerts", settings.alert_interval, partial(_alert, service, webhook_of(settings))
-        ),
+        Job("source-alerts", settings.alert_interval, partial(_alert, service, service.webhook)),
     ]
     pairs = settings.collect_map.replace("，", ",").split(",")
     options = ReadOptions(zone=settings.time_zone, columns=column_map_of(filter(None, pairs)))

@@ -2,10 +2,12 @@
 
 import logging
 import time
+from datetime import UTC, datetime
 from functools import partial
 
 from engine.builds import drop_leftovers
 from engine.jobs import Job, JobFailed, Progress
+from engine.records import Records
 from engine.store import Store
 from engine.upgrade import pending_upgrade
 from indexer.deletions import forget_deletions
@@ -13,12 +15,13 @@ from indexer.moving import finish_decisions
 from indexer.rebuild import rebuild
 from indexer.writer import mend_late_writes
 from search.access.sessions import forget_expired
+from search.channels.webhooks import Webhook
 from search.monitors.alerts import deliver_alerts
-from search.monitors.webhook import Webhook
+from search.monitors.deliveries import LOG_KEPT, Delivery
+from search.monitors.spikes import SPIKES_KEPT, Spike
 from search.service import Service
 from tingchao.collecting import collecting_jobs
 from tingchao.settings import Settings
-from tingchao.wiring import webhook_of
 
 _UPGRADE_INTERVAL = 60.0
 _TRACES_KEPT_SECONDS = 24 * 3600
@@ -32,7 +35,7 @@ def jobs_of(settings: Settings, service: Service) -> list[Job]:
     store = service.store
     jobs = [
         Job("upgrade", _UPGRADE_INTERVAL if settings.auto_upgrade else 0, partial(upgrade, store)),
-        Job("alerts", settings.alert_interval, partial(alert, service, webhook_of(settings))),
+        Job("alerts", settings.alert_interval, partial(alert, service, service.webhook)),
         Job("recommend", settings.recommend_interval, partial(build_recommendations, service)),
         Job("clean-up", settings.clean_up_interval, partial(clean_up, store)),
         *collecting_jobs(settings, service),
@@ -81,6 +84,8 @@ def clean_up(store: Store, _: Progress) -> None:
     mend_late_writes(store)
     forget_expired(store)
     finish_decisions(store)
+    Records(store, Delivery).remove_until("at", datetime.now(UTC) - LOG_KEPT)
+    Records(store, Spike).remove_until("at", datetime.now(UTC) - SPIKES_KEPT)
     # A build that is still to be swapped in needs every trace since it began.
     if all(drop_leftovers(store).values()):
         forget_deletions(store, until=round((time.time() - _TRACES_KEPT_SECONDS) * 1000))

@@ -19,7 +19,7 @@ from engine.node.watch import kept_alive
 from engine.outbound import AllowList, Client
 from tingchao.logs import SERVICE_FORMAT, log_config
 from tingchao.settings import Settings, revealed
-from tingchao.wiring import embedded_node, open_store
+from tingchao.wiring import embedded_node, mail_server_of, open_store, webhook_of
 
 if TYPE_CHECKING:
     from fastapi import FastAPI
@@ -42,7 +42,16 @@ def open_service(settings: Settings) -> "Service":
         settings.always_sign_in,
     )
     outbound = Client(AllowList.parse(settings.private_addresses))
-    return Service(open_store(settings), settings.time_zone, settings.recommend, access, outbound)
+    return Service(
+        open_store(settings),
+        settings.time_zone,
+        settings.recommend,
+        access,
+        outbound,
+        (settings.public_url or Service.public_url).rstrip("/"),
+        webhook_of(settings),
+        mail_server_of(settings),
+    )
 
 
 def create_app(settings: Settings | None = None) -> "FastAPI":
@@ -60,6 +69,10 @@ def run(settings: Settings, host: str, port: int, workers: int) -> None:
     if not settings.api_token and not _is_loopback(host):
         settings = _behind_sign_in(settings, host)
     _check_port(host, port)
+    shown_host = f"[{host}]" if ":" in host else host
+    if not settings.public_url:
+        name = socket.gethostname() if host in ("0.0.0.0", "::") else shown_host
+        settings = _with(settings, public_url=f"http://{name}:{port}")
     from tingchao.jobs import jobs_of
 
     # uvicorn passes the signal on once it has shut down, and the jobs are still to be stopped.
@@ -74,7 +87,6 @@ def run(settings: Settings, host: str, port: int, workers: int) -> None:
             folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="tingchao-metrics-"))
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
             app = f"{__name__}:create_app"
-        shown_host = f"[{host}]" if ":" in host else host
         _log.info("Tingchao is at http://%s:%d/ (Ctrl-C stops it).", shown_host, port)
         dictConfig(logs := log_config(SERVICE_FORMAT, settings.log_level))
         service = open_service(settings)
@@ -99,8 +111,13 @@ def _behind_sign_in(settings: Settings, host: str) -> Settings:
             f"Listening on {host} needs TINGCHAO_API_TOKEN or a user. Add one with "
             "`tingchao users add NAME --role administrator`."
         )
-    os.environ["TINGCHAO_ALWAYS_SIGN_IN"] = "true"  # Worker processes read their own settings.
-    return settings.model_copy(update={"always_sign_in": True})
+    return _with(settings, always_sign_in=True)
+
+
+def _with(settings: Settings, **changes: object) -> Settings:
+    # Worker processes read their own settings.
+    os.environ.update({f"TINGCHAO_{name.upper()}": str(each) for name, each in changes.items()})
+    return settings.model_copy(update=changes)
 
 
 def _is_loopback(host: str) -> bool:

@@ -106,7 +106,7 @@ class Settings(BaseSettings):
     )
 
     webhook_url: SecretStr | None = Field(
-        default=None, description="Where the monitors' new stories are posted."
+        default=None, description="For alerts of monitors that have no channel of their own."
     )
     webhook_format: Literal["json", "wecom", "dingtalk", "feishu"] = Field(
         default="json", description="The message format that the webhook takes."
@@ -114,6 +114,21 @@ class Settings(BaseSettings):
     webhook_secret: SecretStr | None = Field(
         default=None, description="The signing secret of a DingTalk or Feishu bot."
     )
+    public_url: str | None = Field(
+        default=None,
+        pattern=r"^https?://[^\s/?#]+/?$",
+        description="Where links in alerts lead. Unset: the address that the service listens on.",
+    )
+    smtp_host: str | None = Field(default=None, description="The mail server, for e-mail channels.")
+    smtp_security: Annotated[Literal["ssl", "starttls", "none"], BeforeValidator(str.lower)] = (
+        Field(default="ssl", description="How the connection to it is secured.")
+    )
+    smtp_port: int | None = Field(
+        default=None, ge=1, le=65535, description="Unset: 465, 587 or 25, by the security."
+    )
+    smtp_user: str | None = Field(default=None, description="Its user.")
+    smtp_password: SecretStr | None = Field(default=None, description="Its password.")
+    smtp_from: str | None = Field(default=None, description="The sender. Unset: the user.")
 
     auto_upgrade: bool = Field(
         default=True, description="The service rebuilds an index of an earlier release by itself."

@@ -1,15 +1,12 @@
 """From settings to working objects."""
 
-from typing import TYPE_CHECKING
-
 from engine.connection import Endpoint
 from engine.gateway import Engine
 from engine.node import Distribution, Node
 from engine.store import Store
+from search.channels.mail import MailServer
+from search.channels.webhooks import Webhook
 from tingchao.settings import Settings, revealed
-
-if TYPE_CHECKING:
-    from search.monitors.webhook import Webhook
 
 
 def open_store(settings: Settings) -> Store:
@@ -33,8 +30,19 @@ def embedded_node(settings: Settings) -> Node:
     return Node(settings.home.expanduser(), settings.node_port, settings.node_heap, distribution)
 
 
-def webhook_of(settings: Settings) -> "Webhook | None":
-    from search.monitors.webhook import Webhook
-
+def webhook_of(settings: Settings) -> Webhook | None:
     url, secret = revealed(settings.webhook_url), revealed(settings.webhook_secret)
     return Webhook(url, settings.webhook_format, secret) if url else None
+
+
+def mail_server_of(settings: Settings) -> MailServer | None:
+    if not settings.smtp_host:
+        return None
+    return MailServer(
+        settings.smtp_host,
+        settings.smtp_from or settings.smtp_user or f"tingchao@{settings.smtp_host}",
+        settings.smtp_security,
+        settings.smtp_port,
+        settings.smtp_user,
+        revealed(settings.smtp_password),
+    )

@@ -69,13 +69,8 @@ def has_shared_session_ended(store: Store, cookie: str) -> bool:
 def forget_expired(store: Store) -> None:
     """Sessions, and wrong attempts that are long past."""
     now = datetime.now(UTC)
-    for records, field, until in (
-        (_sessions(store), "expires_at", now),
-        (Records(store, Attempts), "last_at", now - ATTEMPTS_KEPT),
-    ):
-        if store.find_live(records.model.KIND):
-            expired = records.find({"range": {field: {"lt": until.isoformat()}}})
-            records.remove(*(each.id for each in expired))
+    _sessions(store).remove_until("expires_at", now)
+    Records(store, Attempts).remove_until("last_at", now - ATTEMPTS_KEPT)
 
 
 def _store(store: Store, cookie: str, **fields: str) -> None:

@@ -12,8 +12,10 @@ from engine.lease import Lease
 from engine.records import Record, Records
 from search.access.callers import LOCAL, Caller
 from search.analysis.timeline import Period, timeline
+from search.monitors.channels import channels_of, remove_channel
 from search.monitors.looks import marks_of, note_look
 from search.monitors.plans import Plan
+from search.monitors.rules import Alerts
 from search.paging.counting import count
 from search.paging.ranking import Ranking
 from search.paging.results import on_latest
@@ -23,7 +25,7 @@ MAX_MONITORS = 1_000
 TREND_DAYS = 14
 
 
-Mark = Literal["seen", "reported", "delivered"]
+Mark = Literal["seen", "reported", "delivered", "watched"]
 
 
 class Monitor(Record):
@@ -34,6 +36,8 @@ class Monitor(Record):
     seen: int = Field(description="The mark of the last look: a search's `new_after`.")
     reported: int = Field(description="The mark up to which `tingchao monitor check` printed.")
     delivered: int = Field(default=0, description="The mark up to which alerts were delivered.")
+    watched: int = Field(default=0, description="The mark up to which spikes were looked for.")
+    alerts: Alerts = Alerts()
 
     @model_validator(mode="before")
     @classmethod
@@ -51,15 +55,16 @@ class MonitorStatus(Monitor):
     trend: list[Period] = Field(description="Matches on each of the last 14 days.")
 
 
-def create_monitor(service: Service, plan: Plan) -> Monitor:
+def create_monitor(service: Service, plan: Plan, alerts: Alerts | None = None) -> Monitor:
     """Start watching. What the index holds already is not new."""
     _check(service, plan)
     if _monitors(service).count() >= MAX_MONITORS:
         raise OverLimit(f"The limit of {MAX_MONITORS:,} monitors is reached. Delete one first.")
     mark = max(1, Lease(service.store, "write").last_finished())
     now = datetime.now(service.zone).replace(microsecond=0)
+    marks = {"seen": mark, "reported": mark, "delivered": mark, "watched": mark}
     monitor = Monitor(
-        id=secrets.token_hex(6), plan=plan, created_at=now, seen=mark, reported=mark, delivered=mark
+        id=secrets.token_hex(6), plan=plan, alerts=alerts or Alerts(), created_at=now, **marks
     )
     _monitors(service).put(monitor)
     return monitor
@@ -83,6 +88,17 @@ def change_plan(service: Service, monitor_id: str, plan: Plan) -> Monitor:
     return _update(service, monitor_id, lambda monitor: monitor.model_copy(update={"plan": plan}))
 
 
+def change_alerts(service: Service, monitor_id: str, alerts: Alerts) -> Monitor:
+    """A rule that is turned on looks only at what arrives from now on."""
+    latest = _reached(service, None)
+
+    def changed(old: Monitor) -> Monitor:
+        watched = old.watched if old.alerts.watches_spikes else latest
+        return old.model_copy(update={"alerts": alerts, "watched": watched})
+
+    return _update(service, monitor_id, changed)
+
+
 def advance_mark(
     service: Service, monitor_id: str, which: Mark, mark: int | None = None
 ) -> Monitor:
@@ -103,7 +119,10 @@ def mark_seen(service: Service, monitor_id: str, caller: Caller, mark: int | Non
 
 
 def delete_monitor(service: Service, monitor_id: str) -> None:
-    _monitors(service).remove(find_monitor(service, monitor_id).id)
+    monitor = find_monitor(service, monitor_id)
+    for channel in channels_of(service.store, [monitor.id]):  # They hold secrets.
+        remove_channel(service.store, monitor.id, channel.id)
+    _monitors(service).remove(monitor.id)
 
 
 def status_of(service: Service, monitor: Monitor) -> MonitorStatus:

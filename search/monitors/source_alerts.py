@@ -1,13 +1,14 @@
 """Telling the webhook of sources that fail or have gone quiet, once for each episode."""
 
-from collections.abc import Sequence
 from datetime import tzinfo
 from functools import partial
 
 from engine.records import Records
 from indexer.intake.sources.health import Trouble, utc_now
 from indexer.intake.sources.records import Source, all_sources
-from search.monitors.webhook import Webhook, fitted_text
+from search.channels.message import Entry, Message
+from search.channels.webhooks import Webhook
+from search.monitors.deliveries import keep_to_rate
 from search.service import Service
 
 _WORDS = {"failing": "起连续失败", "quiet": "起没有新内容"}
@@ -38,7 +39,9 @@ def alert_of_sources(service: Service, webhook: Webhook | None) -> None:
         }
         for source, trouble in untold
     ]
-    webhook.send({"sources": described}, _text(untold, service.zone))
+    entries = tuple(_entry(source, trouble, service.zone) for source, trouble in untold)
+    keep_to_rate(service.store, webhook)
+    webhook.send(Message(f"{len(untold)} 个采集源需要检查", entries, {"sources": described}))
     for source, trouble in untold:
         Records(service.store, Source).update(source.id, partial(_told, trouble))
 
@@ -47,11 +50,8 @@ def _told(trouble: Trouble, source: Source) -> Source:
     return source.but(told=source.told | {trouble.kind: trouble.since})
 
 
-def _text(untold: Sequence[tuple[Source, Trouble]], zone: tzinfo) -> str:
-    entries = []
-    for source, trouble in untold:
-        since = f"{trouble.since.astimezone(zone):%m-%d %H:%M}"
-        error = source.health.error if trouble.kind == "failing" else None
-        what = f"{source.name[:_ERROR_CHARS]}：自 {since} {_WORDS[trouble.kind]}"
-        entries.append([what, error[:_ERROR_CHARS]] if error else [what])
-    return fitted_text(f"【听潮】{len(untold)} 个采集源需要检查", entries)
+def _entry(source: Source, trouble: Trouble, zone: tzinfo) -> Entry:
+    since = f"{trouble.since.astimezone(zone):%m-%d %H:%M}"
+    error = source.health.error if trouble.kind == "failing" else None
+    what = f"{source.name[:_ERROR_CHARS]}：自 {since} {_WORDS[trouble.kind]}"
+    return Entry(f"{what}（{error[:_ERROR_CHARS]}）" if error else what)

@@ -15,13 +15,13 @@ def only_new_stories(snapshot: Snapshot, matches: Sequence[Json], mark: int) -> 
     older = {"range": {"arrived": {"lte": mark}}}
     known = [
         {"terms": {"story": stories}}
-        for touched in _stories(snapshot, [*matches, fresh])
-        for stories in _stories(snapshot, [*matches, older, {"terms": {"story": touched}}])
+        for touched in stories_among(snapshot, [*matches, fresh])
+        for stories in stories_among(snapshot, [*matches, older, {"terms": {"story": touched}}])
     ]
     return {"bool": {"filter": fresh, "must_not": known}}
 
 
-def _stories(snapshot: Snapshot, filters: Sequence[Json]) -> Iterator[list[int]]:
+def stories_among(snapshot: Snapshot, filters: Sequence[Json]) -> Iterator[list[int]]:
     listing: Json = {
         "size": _STORIES_AT_ONCE,
         "sources": [{"story": {"terms": {"field": "story"}}}],

@@ -10,6 +10,7 @@ from search.service import Service
 from search.web import metrics
 from search.web.api import (
     account,
+    alerts,
     articles,
     health,
     imports,
@@ -43,6 +44,7 @@ _ROUTES = (
     articles,
     monitors,
     synonyms,
+    alerts,
     imports,
     sources,
     subscriptions,

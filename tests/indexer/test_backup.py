@@ -34,8 +34,10 @@ from recommend.settings import Experiment, RecommendSettings
 from search.access import audit
 from search.access.users import add_user
 from search.monitors import saved
+from search.monitors.channels import Address, add_channel
 from search.monitors.looks import note_look
 from search.monitors.plans import Plan
+from search.monitors.spikes import Spike
 from search.query.synonyms.sets import add_sets
 from search.service import Service
 from tests.fault_proxy import DROP, FaultProxy
@@ -54,7 +56,10 @@ def original(new_store):
     merge_stories(store, "b-0", "c-0")
     memory_of(store, UTC).keep("headers", Choices(columns={"帖.文": "content"}))
     correct_tone(store, "a-0", "positive")
-    saved.create_monitor(Service(store), Plan(name="云溪", q="云溪"))
+    monitor = saved.create_monitor(Service(store), Plan(name="云溪", q="云溪"))
+    add_channel(Service(store), monitor.id, Address(kind="json", url="https://hooks.test/"))
+    spike = Spike(id="s", monitor_id=monitor.id, turn=1, at=NOON, since=NOON, articles=60)
+    Records(store, Spike).put(spike)
     add_sets(store, [("云溪水务", "云水")])
     write_articles(store, story("unseen"))
     user = add_user(store, "岚", "administrator", "tide and moon")

@@ -1,11 +1,15 @@
 """Commands for monitors."""
 
 import sys
-from typing import Annotated
+import time
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tingchao.commands.search import Tones
+
+if TYPE_CHECKING:
+    from search.monitors.alerts import Report
 
 app = typer.Typer(name="monitor", help="Watch saved searches.", no_args_is_help=True)
 
@@ -15,9 +19,14 @@ def add(
     name: Annotated[str, typer.Argument(help="What to call it.")],
     query: Annotated[str, typer.Argument(help="What to watch for.")],
     tone: Tones = None,
+    surge: Annotated[
+        int | None,
+        typer.Option(min=2, help="Alert when a story gains this many copies in an hour."),
+    ] = None,
 ) -> None:
     """Save a search as a monitor, and print its id."""
     from search.monitors.plans import Plan
+    from search.monitors.rules import Alerts
     from search.monitors.saved import create_monitor
     from tingchao.audited import audited
     from tingchao.server import open_service
@@ -25,7 +34,7 @@ def add(
 
     service = open_service(Settings())
     plan = Plan.model_validate({"name": name, "q": query, "tone": tone or ()})
-    print(create_monitor(service, plan).id)
+    print(create_monitor(service, plan, Alerts(surge=surge)).id)
     audited(service.store, "monitor_add", name=name, q=query)
 
 
@@ -55,28 +64,40 @@ def remove(monitor_id: Annotated[str, typer.Argument(help="From `monitor list`."
 
 @app.command()
 def check() -> None:
-    """Print the stories that are new since the last check, and post them to the webhook, if set.
+    """Print the stories and surges that are new since the last check, and send the alerts.
 
-    Prints nothing when nothing is new, which suits cron. A running service posts to the webhook by
-    itself, and no story is posted by both.
+    Prints nothing when nothing is new, which suits cron. A running service sends alerts by itself,
+    and none is sent by both.
     """
-    from rich.console import Console
-
     from search.monitors.alerts import check_monitors
     from tingchao.server import open_service
     from tingchao.settings import Settings
-    from tingchao.terminal import hit_lines, printable
-    from tingchao.wiring import webhook_of
 
-    settings = Settings()
-    console, failed = Console(soft_wrap=True), False
-    for report in check_monitors(open_service(settings), webhook_of(settings)):
-        name = printable(report.monitor.plan.name)
-        if report.stories:
-            print(f"== {name}: {len(report.stories):,} new", end="\n\n")
-            for story in report.stories:
-                console.print(hit_lines(story), end="\n\n")
-        if report.failure:
-            failed = True
-            print(f"Error: {name}: {report.failure}. The next check tries again.", file=sys.stderr)
-    raise typer.Exit(int(failed))
+    service, failed = open_service(Settings()), False
+    while True:
+        wait = 0.0
+        for report in check_monitors(service, service.webhook):
+            _print(report)
+            failed, wait = failed or bool(report.failure), max(wait, report.wait)
+        if not wait:
+            raise typer.Exit(int(failed))
+        time.sleep(wait)  # A bot's rate held some back, and the next run may be a day away.
+
+
+def _print(report: "Report") -> None:
+    from rich.console import Console
+
+    from tingchao.terminal import hit_lines, printable
+
+    console, name = Console(soft_wrap=True), printable(report.monitor.plan.name)
+    if spike := report.volume:
+        print(f"== {name}: {spike.articles:,} in an hour, usually {spike.usual:,.0f}", end="\n\n")
+    for surge in report.surges:
+        print(f"== {name}: {surge.gained:,} copies in {surge.minutes:,} minutes", end="\n\n")
+        console.print(hit_lines(surge), end="\n\n")
+    if report.stories:
+        print(f"== {name}: {len(report.stories):,} new", end="\n\n")
+    for story in report.stories:
+        console.print(hit_lines(story), end="\n\n")
+    if report.failure:
+        print(f"Error: {name}: {report.failure} The next check tries again.", file=sys.stderr)

@@ -3,18 +3,23 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from search.access.callers import LOCAL
 from search.analysis.topics import MAX_TOPICS, Order, Topics, topics
 from search.monitors import saved
 from search.monitors.plans import Plan
+from search.monitors.rules import Alerts
 from search.monitors.saved import Monitor, MonitorStatus
 from search.paging.results import on_latest
 from search.query.criteria import Name
 from search.web.dependencies import CurrentCaller, CurrentService
 
 router = APIRouter(prefix="/api/monitors", tags=["monitors"])
+
+
+class MonitorRequest(Plan):
+    alerts: Alerts | None = Field(default=None, description="Left out of a PUT: as they were.")
 
 
 class MonitorList(BaseModel):
@@ -29,8 +34,8 @@ def list_monitors(service: CurrentService, caller: CurrentCaller = LOCAL) -> Mon
 
 
 @router.post("", status_code=201)
-def create_monitor(service: CurrentService, plan: Plan) -> Monitor:
-    return saved.create_monitor(service, plan)
+def create_monitor(service: CurrentService, plan: MonitorRequest) -> Monitor:
+    return saved.create_monitor(service, *_parts_of(plan))
 
 
 @router.get("/{monitor_id}")
@@ -56,8 +61,10 @@ def monitor_topics(
 
 
 @router.put("/{monitor_id}")
-def change_monitor(service: CurrentService, monitor_id: str, plan: Plan) -> Monitor:
-    return saved.change_plan(service, monitor_id, plan)
+def change_monitor(service: CurrentService, monitor_id: str, plan: MonitorRequest) -> Monitor:
+    bare, alerts = _parts_of(plan)
+    changed = saved.change_plan(service, monitor_id, bare)
+    return saved.change_alerts(service, monitor_id, alerts) if alerts else changed
 
 
 @router.post("/{monitor_id}/seen")
@@ -71,3 +78,9 @@ def mark_seen(
 @router.delete("/{monitor_id}", status_code=204)
 def delete_monitor(service: CurrentService, monitor_id: str) -> None:
     saved.delete_monitor(service, monitor_id)
+
+
+def _parts_of(request: Plan) -> tuple[Plan, Alerts | None]:
+    fields = dict(request)
+    alerts = fields.pop("alerts", None)
+    return Plan(**fields), alerts

@@ -5,6 +5,7 @@ from fastapi.staticfiles import StaticFiles
 
 from search.web.pages import (
     account,
+    alerts,
     article,
     decisions,
     imports,
@@ -28,6 +29,7 @@ __all__ = ["add_pages", "error_page"]
 
 _PAGES = (
     monitors,
+    alerts,
     today,
     results,
     story,

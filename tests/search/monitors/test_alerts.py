@@ -2,43 +2,17 @@
 
 import base64
 import hmac
-import json
-import threading
 from concurrent.futures import ThreadPoolExecutor
-from http.server import BaseHTTPRequestHandler, HTTPServer
-from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
 from engine.jobs import JobFailed
 from indexer.writer import write_articles
+from search.channels.webhooks import Webhook
 from search.monitors import alerts, saved
-from search.monitors.webhook import Webhook
 from search.service import Service
 from tests.searching import story
 from tingchao.jobs import alert
-
-
-@pytest.fixture
-def hook():
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers["content-length"])))
-            server.received.append((parse_qs(urlsplit(self.path).query), body))
-            status, answer = server.answer
-            self.send_response(status)
-            self.end_headers()
-            self.wfile.write(json.dumps(answer).encode())
-
-        def log_message(self, *_):
-            pass
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.received, server.answer = [], (200, {"errcode": 0, "code": 0})
-        server.url = f"http://127.0.0.1:{server.server_port}/hook?key=hush"
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield server
-        server.shutdown()
 
 
 @pytest.fixture
@@ -119,7 +93,7 @@ def test_a_wecom_message_fits_its_limit_and_calls_nobody(check, hook, store):
     assert message["msgtype"] == "text"
     assert text.startswith("【听潮】供水：41 条新内容\n1. ＜at")
     assert len(text.encode()) <= 2_048
-    assert text.endswith(f"另有 {41 - (text.count(chr(10)) - 1)} 条")
+    assert text.endswith(f"另有 {41 - text.count('/story?id=')} 条")
 
 
 def test_a_dingtalk_message_is_signed_in_the_address(check, hook):

@@ -1,0 +1,113 @@
+"""A monitor's own channels. Their addresses and secrets are stored, and never shown again."""
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from corpus.errors import InputError, NotFound, OverLimit
+from engine.lease import Lease
+from engine.outbound import AddressRefused, check_url
+from engine.records import Record, Records
+from engine.store import Store
+from search.access.passwords import digest_of
+from search.channels.mail import Mail
+from search.channels.message import Sender
+from search.channels.webhooks import TIMEOUT, Format, Webhook
+from search.service import Service
+
+MAX_CHANNELS = 10
+MAX_RECIPIENTS = 50
+
+_MAILBOX = re.compile(r"[\w+'-]+(\.[\w+'-]+)*@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)+", re.ASCII)
+
+
+class Address(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
+
+    kind: Format | Literal["email"]
+    url: str = Field(default="", repr=False, description="For a webhook or a bot.")
+    secret: str = Field(default="", max_length=500, repr=False, description="A bot's, for signing.")
+    recipients: tuple[str, ...] = Field(default=(), description="For e-mail.")
+
+    def sender(self, service: Service) -> Sender:
+        if self.kind == "email":
+            return Mail(service.mail_server, self.recipients)
+        guarded = replace(service.outbound, timeout=TIMEOUT)
+        return Webhook(self.url, self.kind, self.secret or None, guarded)
+
+
+class Channel(Record):
+    KIND = "channels"
+
+    monitor_id: str
+    address: Address
+    created_at: datetime
+    delivered: int
+    """Each has a mark of its own, so that one that fails neither holds up nor repeats another."""
+
+
+def add_channel(service: Service, monitor_id: str, address: Address) -> Channel:
+    """It is told what arrives from now on. The same address again only changes the secret."""
+    _check(service, address)
+    place = f"{monitor_id} {address.url} {sorted(address.recipients)}"
+    new = Channel(
+        id=digest_of(place)[:16],
+        monitor_id=monitor_id,
+        address=address,
+        created_at=datetime.now(UTC),
+        delivered=max(1, Lease(service.store, "write").last_finished()),
+    )
+    others = [each for each in channels_of(service.store, [monitor_id]) if each.id != new.id]
+    if len(others) >= MAX_CHANNELS:
+        raise OverLimit(f"The limit of {MAX_CHANNELS} channels is reached. Remove one first.")
+    changed = {"address": address}
+    return (
+        _channels(service.store).update(new.id, lambda c: c.model_copy(update=changed), new) or new
+    )
+
+
+def channels_of(store: Store, monitor_ids: Collection[str]) -> list[Channel]:
+    if not store.find_live(Channel.KIND):
+        return []
+    return sorted(_channels(store).holding("monitor_id", monitor_ids), key=lambda c: c.created_at)
+
+
+def find_channel(store: Store, monitor_id: str, channel_id: str) -> Channel:
+    channel = _channels(store).get(channel_id)
+    if channel is None or channel.monitor_id != monitor_id:
+        raise NotFound(f"The monitor has no channel with the id {channel_id!r}.")
+    return channel
+
+
+def remove_channel(store: Store, monitor_id: str, channel_id: str) -> None:
+    _channels(store).remove(find_channel(store, monitor_id, channel_id).id)
+
+
+def advance_channel(store: Store, channel_id: str, mark: int) -> None:
+    def advanced(channel: Channel) -> Channel:
+        return channel.model_copy(update={"delivered": max(mark, channel.delivered)})
+
+    _channels(store).update(channel_id, advanced)
+
+
+def _check(service: Service, address: Address) -> None:
+    if address.kind != "email":
+        try:
+            check_url(address.url, service.outbound.allowed)
+        except AddressRefused as refusal:
+            raise InputError(str(refusal)) from None
+    elif service.mail_server is None:
+        raise InputError("No mail server is set. The administrator sets TINGCHAO_SMTP_HOST.")
+    elif not 0 < len(address.recipients) <= MAX_RECIPIENTS:
+        raise InputError(f"An e-mail channel needs 1 to {MAX_RECIPIENTS} recipients.")
+    for recipient in address.recipients:
+        if len(recipient) > 254 or not _MAILBOX.fullmatch(recipient):
+            raise InputError(f"{recipient[:100]!r} is not an e-mail address.")
+
+
+def _channels(store: Store) -> Records[Channel]:
+    return Records(store, Channel)
