@@ -1,8 +1,9 @@
-"""The real logs that recommendation is judged on."""
+"""The logs that recommendation is judged on: two real ones, and a generated stand-in."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
+from benchmarks.recommend_busy import busy_events
 from benchmarks.workbench import empty, store_named
 from corpus.article import Article
 from engine.store import Store
@@ -12,7 +13,7 @@ from recommend.events import Event
 from recommend.trails import Act
 from tingchao.event_files import read_events
 
-TEST_DAYS = {"caixin": 10, "deskdrop": 120}
+TEST_DAYS = {"caixin": 10, "deskdrop": 120, "busy": 2}
 
 
 @dataclass(frozen=True)
@@ -31,9 +32,9 @@ class Log:
 
 def load_log(data: Path, name: str, purpose: str) -> Log:
     folder, options = data / "behaviour", ReadOptions()
-    events = sorted(
-        set(read_events([folder / f"{name}-events.csv.gz"], options, print)), key=_act_of
-    )
+    path = folder / f"{name}-events.csv.gz"
+    read = busy_events() if name == "busy" else read_events([path], options, print)
+    events = sorted(set(read), key=_act_of)
     items = read_articles(files, options) if (files := [*folder.glob(f"{name}-articles.*")]) else ()
     articles = [item for item in items if isinstance(item, Article)]
     articles.sort(key=lambda article: article.published_at)

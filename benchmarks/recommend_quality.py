@@ -16,6 +16,7 @@ from benchmarks.workbench import empty
 from recommend.replay.evaluation import SIZE, Tally
 from recommend.replay.player import Move, Replay
 from recommend.settings import Factor, RecommendSettings
+from recommend.trending import HOUR
 
 DEFAULTS = RecommendSettings()
 _BUILDS_FOR_A_FACTOR = 10
@@ -49,24 +50,46 @@ class NightlyCosine:
         self._similarity = model.similarity
 
 
-def compare_strategies(log: Log, days: int, skip_days: int) -> None:
+class PlainTrending:
+    """Every event counts, and halves in a fixed time."""
+
+    def __init__(self, replay: Replay, hours: float) -> None:
+        self._replay, self._half_life, self._counted = replay, hours * HOUR, 0
+        stories = [replay.catalogue.story_of[act.item_id] for act in replay.acts]
+        self._stories, self._places = np.unique(stories, return_inverse=True)
+        self._log_heat = np.full(len(self._stories), -np.inf)
+
+    def shown(self, move: Move) -> list[int]:
+        new = slice(self._counted, self._replay.played)
+        halvings = [act.timestamp / self._half_life for act in self._replay.acts[new]]
+        np.logaddexp2.at(self._log_heat, self._places[new], halvings)
+        self._counted = new.stop
+        read = self._replay.history.stories_read(move.user_id)
+        hottest = self._stories[np.argsort(-self._log_heat)[: len(read) + SIZE]]
+        return [story for story in hottest.tolist() if story not in read][:SIZE]
+
+
+def compare_strategies(log: Log, days: int, skip_days: int, every: int = 1) -> None:
     replay = Replay(log.store, log.acts, DEFAULTS)
     cosine = NightlyCosine(replay)
-    without_live = DEFAULTS.model_copy(update={"live_share": 0})
     variants = {
         "`auto`": ("auto", DEFAULTS),
-        "`auto` without the live path": ("auto", without_live),
+        "`auto` without the live path": ("auto", RecommendSettings(live_share=0)),
+        "`auto` with a team's bar": ("auto", RecommendSettings(crowd_readers=10**9)),
         "`cf`": ("cf", DEFAULTS),
-        "`cf` without the live path": ("cf", without_live),
         "`trending`": ("trending", DEFAULTS),
     }
+    plain = {"plain trending, 15 minutes": 0.25, "plain trending, 6 hours": 6}
+    baselines = {name: PlainTrending(replay, hours) for name, hours in plain.items()}
     tallies: defaultdict[str, Tally] = defaultdict(Tally)
     readers = []
-    for move in replay.moves(days, skip_days):
+    for move in islice(replay.moves(days, skip_days), 0, None, every):
         readers.append(move.user_id)
         for name, (strategy, settings) in variants.items():
             shown = replay.shown(move, strategy, SIZE, settings)
             tallies[name].add([each.story for each in shown], move.next_story)
+        for name, baseline in baselines.items():
+            tallies[name].add(baseline.shown(move), move.next_story)
         tallies["nightly cosine (`implicit`)"].add(cosine.shown(move), move.next_story)
     print_table(tallies, readers)
 
@@ -107,16 +130,20 @@ def print_table(tallies: Mapping[str, Tally], readers: list[str]) -> None:
 
 def main(
     data: Annotated[Path, typer.Argument(exists=True, help="A folder with logs in behaviour/.")],
-    logs: Annotated[list[str] | None, typer.Option("--log", help="caixin or deskdrop.")] = None,
+    logs: Annotated[
+        list[str] | None, typer.Option("--log", help="caixin, deskdrop or busy.")
+    ] = None,
     tuning: Annotated[bool, typer.Option(help="Score the days before the test period.")] = False,
-    every: Annotated[int, typer.Option(min=1, help="Factors are judged on every nth move.")] = 3,
+    factors: Annotated[bool, typer.Option(help="Also leave out each factor in turn.")] = False,
+    every: Annotated[int, typer.Option(min=1, help="Every nth move is scored.")] = 1,
 ) -> None:
     for name in logs or TEST_DAYS:
         log, days = load_log(data, name, "quality"), TEST_DAYS[name]
         try:
             print(f"\n### {name}, {days} days")
-            compare_strategies(log, days, days if tuning else 0)
-            compare_factors(log, days, days if tuning else 0, every)
+            compare_strategies(log, days, days if tuning else 0, every)
+            if factors:
+                compare_factors(log, days, days if tuning else 0, every)
         finally:
             empty(log.store)
 

@@ -6,6 +6,9 @@ from collections.abc import Iterable, Sequence
 from recommend.settings import RecommendSettings
 from recommend.sources import Candidate
 
+# The first readers to take a step say more about it than the hundredth does.
+DIMINISHING_RETURNS = 0.7
+
 
 def blended(
     also_read: Sequence[Candidate],
@@ -17,6 +20,7 @@ def blended(
 
     The scores of the first two add up to their evidence. A story's reason is its largest part.
     """
+    also_read = [each._replace(score=each.score**DIMINISHING_RETURNS) for each in also_read]
     support, heat = _total(also_read), _total(trending)
     cf_say = support / (support + settings.cf_evidence)
     trending_say = heat / (heat + settings.trending_evidence) if content else 1

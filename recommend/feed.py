@@ -7,7 +7,7 @@ from heapq import nlargest
 
 from recommend.settings import RecommendSettings
 from recommend.sources import Candidate, Card, Catalogue, History, ReasonKind
-from recommend.strategies import Ranker, weighted_sum
+from recommend.strategies import DEEP_RECALL, Ranker, weighted_sum
 from recommend.trending import DAY
 
 _INTEREST_WORDS = 30
@@ -56,5 +56,5 @@ def feed_for(interests: Interests, ranker: Ranker) -> list[Candidate]:
     )
     return [
         each._replace(reason=_FOR_A_READER.get(each.reason, each.reason))
-        for each in ranker.blend(neighbours, ranker.covering(interests.keywords))
+        for each in ranker.blend(neighbours, ranker.covering(interests.keywords, DEEP_RECALL))
     ]

@@ -69,7 +69,7 @@ class RecommendSettings(_Section):
         default=3, ge=0, description="The live path looks back this long before the last build."
     )
     live_readers: int = Field(
-        default=30, ge=1, le=1000, description="The live path follows a story's latest readers."
+        default=100, ge=1, le=1000, description="The live path follows a story's latest readers."
     )
     live_share: float | None = Field(
         default=None, ge=0, le=1, description="The live path's fixed share. Unset: merge by decay."
@@ -93,7 +93,7 @@ class RecommendSettings(_Section):
         default=0.03, ge=0, description="The say that content keeps however many readers there are."
     )
     min_readers: int = Field(
-        default=4, ge=1, le=30, description="The readers that behaviour needs to count in `auto`."
+        default=4, ge=1, description="The readers that behaviour needs to count in `auto`."
     )
     crowd_readers: int = Field(
         default=100, ge=1, description="With this many readers in 30 days, single steps count too."

@@ -15,7 +15,7 @@ from recommend.variety import VariedList
 
 _CONTENT_RECALL = 20
 # Enough to reach past a topic that has taken every place so far.
-_DEEP_RECALL = 100
+DEEP_RECALL = 100
 _POINTS = 10_000
 _ACTS_LOOKED_BACK = 5
 
@@ -77,7 +77,9 @@ class Ranker:
         )
         return self._varied(blended(also_read + similar, trending, content, self.settings), source)
 
-    def covering(self, keywords: Mapping[str, float]) -> list[Candidate]:
+    def covering(
+        self, keywords: Mapping[str, float], recall: int = _CONTENT_RECALL
+    ) -> list[Candidate]:
         """Scored by the squared share of these keywords' weight that an article has.
 
         Unlike `keywords`, this does not favour short posts, in which every word weighs much.
@@ -86,7 +88,7 @@ class Ranker:
         points = {
             word: max(round(_POINTS * weight / total), 1) for word, weight in keywords.items()
         }
-        found = self.catalogue.covering(points, self.hidden, max(self.size, _CONTENT_RECALL))
+        found = self.catalogue.covering(points, self.hidden, max(self.size, recall))
         return [each._replace(score=(each.score / _POINTS) ** 2) for each in found]
 
     def neighbours(self, source: Card) -> Neighbours:
@@ -140,10 +142,10 @@ class Ranker:
         varied = VariedList(self.catalogue, self.size)
         varied.offer(candidates)
         if source and varied.room:
-            wanted = _DEEP_RECALL if varied.held else varied.room
+            wanted = DEEP_RECALL if varied.held else varied.room
             worded = self.catalogue.worded_like(source, self._hidden_with(candidates), wanted)
             varied.offer(each._replace(score=0.0) for each in worded)
-        chosen = ranked(varied.chosen + varied.held[: varied.room])
+        chosen = varied.chosen + [each._replace(score=0.0) for each in varied.held[: varied.room]]
         if len(chosen) < self.size:
             chosen += self.catalogue.newest(self._hidden_with(chosen), self.size - len(chosen))
         return chosen

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from recommend.blending import DIMINISHING_RETURNS
 from recommend.pace import Pace
 from recommend.settings import RecommendSettings
 from recommend.traffic import Numbers, Traffic
@@ -81,7 +82,9 @@ class _Trial:
         trending = _summed(columns[: len(hot)], shares, len(stories)) * unread
         trending /= np.maximum(trending.sum(axis=1, keepdims=True), 1e-30)
         also_read = _summed(columns[len(hot) : -1], decayed, len(stories)) * unread
-        scores = also_read[:, None, None] + trending[:, None] * self._evidence
+        scores = (
+            also_read[:, None, None] ** DIMINISHING_RETURNS + trending[:, None] * self._evidence
+        )
         own = scores[..., columns[-1], None]
         return np.where(own[..., 0] > 0, np.count_nonzero(scores >= own, axis=-1), np.inf)
 

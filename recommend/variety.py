@@ -11,19 +11,19 @@ from itertools import islice
 from recommend.sources import Candidate, Catalogue
 
 _ALIKE = 0.25
-_ALWAYS_ALLOWED = 3
+_FEWEST_PLACES, _MOST_PLACES = 3, 5
 
 Vector = Mapping[str, float]
 
 
 class VariedList:
-    """Takes candidates in order of merit, and holds back a topic's once it has half the places."""
+    """Takes candidates in order of merit, and holds back a topic's once it has its few places."""
 
     def __init__(self, catalogue: Catalogue, size: int) -> None:
         self.chosen: list[Candidate] = []
         self.held: list[Candidate] = []
         self._catalogue, self._size = catalogue, size
-        self._most = max(math.ceil(size / 2), _ALWAYS_ALLOWED)
+        self._most = min(max(math.ceil(size / 2), _FEWEST_PLACES), _MOST_PLACES)
         self._topics: list[list[Vector]] = []
 
     @property

@@ -111,6 +111,9 @@ def test_one_topic_gets_half_a_list_unless_nothing_else_is_related(store, client
     put(store, stories("drill", 3, "北岭学校演练", "北岭 学校 演练 疏散 师生"))
     put(store, stories("rent", 2, "仓库租金上涨", "仓库 租金 上涨 物流 园区"))
     assert topics() == {"fire": 5, "drill": 3, "rent": 2}
+    record_events(store, [event("me", "fire 0")], wait=True)
+    feed = ids_of(client.get("/api/readers/me/feed?size=20"))
+    assert Counter(each.split()[0] for each in feed[:10]) == topics()
 
 
 def test_the_feed_prefers_recent_and_deep_interests(store, client):
