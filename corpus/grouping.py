@@ -61,12 +61,18 @@ class Shelf:
 
 
 def group(
-    sketches: Iterable[Sketch], decisions: Decisions, rule: Rule = is_reprint
+    sketches: Iterable[Sketch],
+    decisions: Decisions,
+    rule: Rule = is_reprint,
+    bystanders: Iterable[Sketch] = (),
 ) -> list[list[Sketch]]:
     """Stories, each earliest first.
 
     In order of time, an article joins a story if it reprints that story's closest article. It must
     also overlap the story's anchor, its earliest article, so that stories cannot grow in chains.
+
+    `bystanders` are in other stories. They take up places among an article's candidates, so that a
+    part of the articles is grouped as it would be within the whole.
     """
     stories: list[list[Sketch]] = []
     story_of: dict[Sketch, list[Sketch]] = {}
@@ -74,14 +80,19 @@ def group(
 
     def story_for(sketch: Sketch) -> list[Sketch]:
         closest_by_anchor: dict[Sketch, Sketch] = {}
-        for witness in sorted(shelf.nearest(sketch), key=lambda each: -overlap(each, sketch)):
+        candidates = (each for each in shelf.nearest(sketch) if each in story_of)
+        for witness in sorted(candidates, key=lambda each: -overlap(each, sketch)):
             closest_by_anchor.setdefault(story_of[witness][0], witness)
         for anchor, witness in closest_by_anchor.items():
             if rule(witness, sketch) and _fits(story_of[anchor], witness, sketch):
                 return story_of[anchor]
         return []
 
-    for sketch in sorted(sketches, key=attrgetter("order")):
+    outside = set(bystanders)
+    for sketch in sorted(chain(sketches, outside), key=attrgetter("order")):
+        if sketch in outside:
+            shelf.add(sketch)
+            continue
         if sketch.id in decisions.split:
             stories.append([sketch])
             continue

@@ -78,6 +78,10 @@ class Neighbourhood:
         if turns := [each.turn for each in splits if each.turn and changing & set(each.articles)]:
             self.add_followers(self.stories, {"range": {"arrived": {"gt": min(turns)}}})
 
+    def bystanders(self) -> list[Sketch]:
+        """The witnesses that share a band with a member, and are no reprint of any."""
+        return [each.sketch for id_, each in self.seen.items() if id_ not in self.members]
+
     def standing(self) -> list[Decision]:
         return [record for record in self.records.values() if not record.undone]
 

@@ -86,7 +86,7 @@ def _regroup(
 ) -> tuple[list[Story], set[str]]:
     """The stories, and the ids of their witnesses."""
     sketches = [*arriving, *(member.sketch for member in near.members.values())]
-    by_rule = group(sketches, near.decisions, near.rule)
+    by_rule = group(sketches, near.decisions, near.rule, near.bystanders())
     stories = merge(by_rule, near.decisions)
     if layers := [record.layer for record in near.standing() if record.turn]:
         arrivals = dict.fromkeys((each.id for each in arriving), 0) | near.arrived | dict(arrived)
