@@ -31,11 +31,13 @@ _INVISIBLE = "\u00ad\u034f\u061c\u180e\ufeff" + "".join(
 )
 _OTHER_DOTS = "•‧∙⋅・"
 
-_RUN = re.compile(f"({_LETTER}+|[0-9]+)")
+# Each pattern begins with a class of characters, which a search finds several times faster.
+_RUN = re.compile(f"([0-9{_LETTER[1:-1]}](?:(?<=[0-9])[0-9]*|{_LETTER}*))")
 _UNUSUAL = re.compile(f"[{_INVISIBLE}{_OTHER_DOTS}]")
-_INVISIBLES = re.compile(f"[{_INVISIBLE}]+")
+_INVISIBLE_ONE = re.compile(f"[{_INVISIBLE}]")
 _INVISIBLES_IN_RUN = re.compile(
-    f"(?<={_LETTER})[{_INVISIBLE}]+(?={_LETTER})|(?<=[0-9])[{_INVISIBLE}]+(?=[0-9])"
+    f"[{_INVISIBLE}](?:(?<={_LETTER}.)[{_INVISIBLE}]*(?={_LETTER})"
+    f"|(?<=[0-9].)[{_INVISIBLE}]*(?=[0-9]))"
 )
 _DOT = re.compile(f"[{_OTHER_DOTS}]")
 _IDLE_SPACE = re.compile(
@@ -47,8 +49,10 @@ _IS_VISIBLE[code_points(f" \n{FENCE}{_INVISIBLE}")] = False
 
 def fenced(folded: str) -> str:
     """The form in which a keyword occurs in a text exactly when it is a substring of it."""
-    if _UNUSUAL.search(folded):
-        folded = _DOT.sub("·", _INVISIBLES.sub("", folded))
+    return _fenced_plain(_DOT.sub("·", _INVISIBLE_ONE.sub("", folded)))
+
+
+def _fenced_plain(folded: str) -> str:
     spaced = FENCE.join(_RUN.split(" ".join(folded.split())))
     return _IDLE_SPACE.sub("", spaced).replace(FENCE * 2, FENCE)
 
@@ -59,10 +63,14 @@ def readings(folded: str) -> tuple[str, ...]:
     Only the second has regional words respelled, and lets a Latin word go on across an invisible
     character. Keeping both lets 著 and 随着 each find 隨著.
     """
-    written = _INVISIBLES_IN_RUN.sub(" ", folded) if _INVISIBLES.search(folded) else folded
+    if not folded:
+        return ("",)
+    written, form_of = folded, _fenced_plain
+    if _UNUSUAL.search(folded):
+        written, form_of = _INVISIBLES_IN_RUN.sub(" ", folded), fenced
     # A character that stands alone has no neighbour to say what it means.
     meant = respelled(folded) if len(folded) > 1 else folded
-    return (fenced(written),) if written == meant else (fenced(written), fenced(meant))
+    return (form_of(written),) if written == meant else (form_of(written), form_of(meant))
 
 
 def joint_readings(title: str, *bodies: str) -> list[str]:

@@ -1,5 +1,6 @@
 """The fields of an article's document in which keywords and names are looked for."""
 
+from functools import lru_cache
 from typing import Any
 
 from corpus.article import Article
@@ -12,15 +13,16 @@ from corpus.regional import respelled
 def text_fields(title: str, *bodies: str) -> dict[str, Any]:
     """From folded text. A keyword of one character has no pair, so characters are listed too."""
     texts = joint_readings(title, *bodies)
-    titles = list(dict.fromkeys(text.partition(TITLE_END)[0] for text in texts))
+    titles, _, rests = zip(*(text.partition(TITLE_END) for text in texts), strict=True)
     in_title = set("".join(titles))
-    body = "".join(text.partition(TITLE_END)[2] for text in texts)
+    in_body = text_of(distinct(code_points("".join(rests))))
+    title_only = "".join([each for each in in_title if each not in in_body])
     return {
-        "title_pairs": titles,
+        "title_pairs": list(dict.fromkeys(titles)),
         "text_pairs": texts,
         "title_characters": "".join(in_title),
-        "text_characters": text_of(distinct(code_points("".join(texts)))),
-        "title_only_characters": "".join(each for each in in_title if each not in body),
+        "text_characters": in_body + title_only,
+        "title_only_characters": title_only,
     }
 
 
@@ -30,6 +32,7 @@ def labels_of(article: Article) -> list[str]:
     return [label_term(field, fold(name)) for field, name in named if name]
 
 
+@lru_cache(maxsize=4096)
 def label_term(field: str, folded: str) -> str:
     return f"{field}:{name_form(folded)}"
 
