@@ -13,7 +13,7 @@ from search.paging.trials import QUERIES_AT_ONCE, hits_of_each
 from search.query.criteria import SCOPES, Search
 from search.query.fields import FIELDS
 from search.query.suggestions.rewrites import Reason, Rewrite, replaced, rewrites_of
-from search.query.suggestions.sentences import selections, telling_words
+from search.query.suggestions.sentences import FILLER_WORDS, selections, telling_words
 from search.query.suggestions.sounds import sounding_like
 from search.query.syntax import quoted
 from search.query.tokens import tokens_of
@@ -65,7 +65,8 @@ def _by_signs(query: str, scope: Ranking) -> list[Suggestion]:
 
 def _by_words(query: str, scope: Ranking) -> list[Suggestion]:
     same_sounds = _with_hits(_same_sounds(query, scope), scope)
-    return same_sounds[:3] + _with_hits(_fewer_words(query, scope), scope)[:2]
+    cuts = _with_hits(_fewer_words(query, scope), scope)
+    return same_sounds[:3] + [cut for cut in cuts[:2] if cut.q.count(" ") == cuts[0].q.count(" ")]
 
 
 def _with_hits(rewrites: Iterable[Rewrite], scope: Ranking) -> list[Suggestion]:
@@ -103,6 +104,7 @@ def _fewer_words(query: str, scope: Ranking) -> Iterator[Rewrite]:
     if any(token.type not in ("KEYWORD", "_AND") or _is_field(token) for token in tokens):
         return
     typed = [fold(token) for token in tokens if token.type == "KEYWORD"]
+    typed = [keyword for keyword in typed if keyword not in FILLER_WORDS]
     articles = hits_of_each(scope, typed)
     segmenter = segmenter_for(scope.snapshot.user_words)
     words = [

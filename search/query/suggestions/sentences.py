@@ -15,13 +15,13 @@ _FILLER = """
     以及 还是 或者 因为 所以 但是 没有 发生 回事 the an is are was were do does did of to in on at
     for about with what why how when where who which and or not
 """
-_FILLER_WORDS = frozenset(_FILLER.split())
+FILLER_WORDS = frozenset(_FILLER.split())
 
 
 def telling_words(sentence: str, segmenter: Segmenter) -> list[str]:
     """Folded, in order, each once."""
     words = dict.fromkeys(segmenter.words(fold(sentence)))
-    return [word for word in words if len(word) > 1 and word not in _FILLER_WORDS]
+    return [word for word in words if len(word) > 1 and word not in FILLER_WORDS]
 
 
 def selections(articles: Mapping[str, int]) -> Iterator[tuple[str, ...]]:
