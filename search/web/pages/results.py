@@ -73,7 +73,10 @@ def _topics_page(request: Request, view: View) -> Response:
     listing = partial(topics, size=view.asked.topics, order=view.topic_order)
     found = on_latest(view.service, view.search, listing)
     emptiness = _emptiness(view, bool(found.topics))
-    return render(request, "topics.html", view=view, found=found, look=None, opened=[], **emptiness)
+    page = search_page(view.service, view.search, size=1)  # For its synonyms and suggestions.
+    return render(
+        request, "topics.html", view=view, found=found, page=page, look=None, opened=[], **emptiness
+    )
 
 
 def _emptiness(view: View, has_matches: bool) -> dict[str, bool]:

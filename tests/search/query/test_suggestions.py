@@ -87,6 +87,7 @@ def test_the_page_and_the_command_show_them(client, tingchao):
     page = client.get("/search", params={"q": "北岭-招聘", "since": "2025-01-01"}).text
     assert "减号前要留空格" in page
     assert "%E5%8C%97%E5%B2%AD+-%E6%8B%9B%E8%81%98&amp;since=2025-01-01" in page
+    assert "不限来源" in client.get("/search?q=断电&source=北岭晚报&by=topic").text
     assert "Try '北岭 -招聘': 1 article" in tingchao("search", "北岭-招聘").stdout
 
 
