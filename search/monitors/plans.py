@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from corpus.errors import InputError
-from search.query.criteria import SCOPES, Name, Search, Tones
+from search.query.criteria import SCOPES, Name, Names, Search, Tones
 from search.query.syntax import MAX_KEYWORDS, loosely_quoted, parse
 
 Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
@@ -27,6 +27,11 @@ class Plan(BaseModel):
     category: tuple[Name, ...] = Field(default=(), max_length=200)
     author: tuple[Name, ...] = Field(default=(), max_length=200)
     tone: Tones = ()
+    tag: Names = ()
+    exclude_source: Names = ()
+    exclude_author: Names = ()
+    exclude_category: Names = ()
+    exclude_tag: Names = ()
 
     def query(self) -> str:
         """The whole plan in the query language."""

@@ -32,7 +32,7 @@ def hit_clauses(
 ) -> list[Json]:
     """What an article must satisfy to be a hit: the parsed query, and the search's filters."""
     clauses = [match_clause(expression, index_format)]
-    clauses += [{"terms": {field: names}} for field, names in search.scope().items()]
+    clauses += [_scope_clause(name, values) for name, values in search.scope().items()]
     if search.story_id:
         clauses.append({"term": {"story": int(search.story_id, 16)}})
     first, last = search.period(now)
@@ -42,6 +42,15 @@ def hit_clauses(
             bounds["gte"] = -round(last.timestamp() * 1000)
         clauses.append({"range": {"newest": bounds}})
     return clauses
+
+
+def field_of(label: str) -> str:
+    return "tags" if label == "tag" else label
+
+
+def _scope_clause(name: str, values: tuple[str, ...]) -> Json:
+    named = {"terms": {field_of(name.removeprefix("exclude_")): values}}
+    return {"bool": {"must_not": named}} if name.startswith("exclude_") else named
 
 
 def relevance_clauses(

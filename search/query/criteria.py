@@ -2,9 +2,10 @@
 
 import re
 from datetime import date, datetime, time, timedelta
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -17,8 +18,11 @@ from corpus.errors import InputError
 from corpus.tone import Tone
 from corpus.tone.labels import tone_named
 
+Label = Literal["source", "author", "category", "tag"]
+LABELS: tuple[Label, ...] = get_args(Label)
+NAME_FILTERS = (*LABELS, *(f"exclude_{label}" for label in LABELS))
+SCOPES = (*NAME_FILTERS, "tone")
 MAX_DISTANCE = 9
-SCOPES = ("source", "author", "category", "tone")
 HEAT_SORTS = ("copies", "engagement")
 
 Sort = Literal["relevance", "newest", "oldest", "copies", "engagement"]
@@ -38,15 +42,21 @@ def _named_tones(words: object) -> object:
     return sorted({tone_named(word) or word for word in map(str, words) if word})
 
 
+def _without_blanks(names: tuple[str, ...]) -> tuple[str, ...]:
+    # A form sends its empty fields too.
+    return tuple(sorted({name for name in names if name}))
+
+
 Tones = Annotated[tuple[Tone, ...], BeforeValidator(_named_tones)]
+Names = Annotated[tuple[Name, ...], Field(max_length=200), AfterValidator(_without_blanks)]
 
 
 class Search(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     q: str = Field(default="", description="The query. An empty one matches every article.")
-    source: tuple[Name, ...] = Field(default=(), max_length=200, description="Any of these.")
-    category: tuple[Name, ...] = Field(default=(), max_length=200, description="Any of these.")
+    source: Names = Field(default=(), description="Any of these.")
+    category: Names = Field(default=(), description="Any of these.")
     since: Name = Field(default="", description=f"Published at or after {_TIME_FORMS}.")
     until: Name = Field(default="", description="Likewise; a date includes its whole day.")
     story_id: str = Field(
@@ -66,11 +76,16 @@ class Search(BaseModel):
     max_distance: int = Field(
         default=MAX_DISTANCE, ge=0, le=MAX_DISTANCE, description="For `dedup=simhash`, in bits."
     )
-    author: tuple[Name, ...] = Field(default=(), max_length=200, description="Any of these.")
+    author: Names = Field(default=(), description="Any of these.")
     tone: Tones = Field(default=(), description="Any of these.")
     topic: str = Field(
         default="", max_length=30_000, description="A topic's `id`: only that topic's stories."
     )
+    tag: Names = Field(default=(), description="Any of these.")
+    exclude_source: Names = Field(default=(), description="None of these.")
+    exclude_author: Names = Field(default=(), description="None of these.")
+    exclude_category: Names = Field(default=(), description="None of these.")
+    exclude_tag: Names = Field(default=(), description="None of these.")
 
     @field_validator("q")
     @classmethod
@@ -78,14 +93,8 @@ class Search(BaseModel):
         q.encode()  # Raises on a lone surrogate, which matching would pass over in silence.
         return q
 
-    @field_validator("source", "category", "author")
-    @classmethod
-    def _without_blanks(cls, names: tuple[str, ...]) -> tuple[str, ...]:
-        # A form sends its empty fields too.
-        return tuple(sorted({name for name in names if name}))
-
     def scope(self) -> dict[str, tuple[str, ...]]:
-        """The fields that must have one of some values."""
+        """The filters by name and by tone that are in use."""
         return {field: names for field in SCOPES if (names := getattr(self, field))}
 
     def period(self, now: datetime) -> tuple[datetime | None, datetime | None]:

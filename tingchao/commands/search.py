@@ -19,6 +19,8 @@ Query = Annotated[
 Sources = Annotated[list[str] | None, typer.Option(help="Only this source; may be repeated.")]
 Categories = Annotated[list[str] | None, typer.Option(help="Only this category; may be repeated.")]
 Authors = Annotated[list[str] | None, typer.Option(help="Only this author; may be repeated.")]
+Tags = Annotated[list[str] | None, typer.Option(help="Only this tag; may be repeated.")]
+Excluded = Annotated[list[str] | None, typer.Option(help="Leave this one out; may be repeated.")]
 Tones = Annotated[
     list[str] | None, typer.Option(help="Only negative, neutral or positive; may be repeated.")
 ]
@@ -60,6 +62,11 @@ def search(
     author: Authors = None,
     tone: Tones = None,
     topic: Topic = "",
+    tag: Tags = None,
+    exclude_source: Excluded = None,
+    exclude_author: Excluded = None,
+    exclude_category: Excluded = None,
+    exclude_tag: Excluded = None,
 ) -> None:
     """Search, and show each story once."""
     from rich.console import Console
@@ -112,6 +119,11 @@ def export(
     author: Authors = None,
     tone: Tones = None,
     topic: Topic = "",
+    tag: Tags = None,
+    exclude_source: Excluded = None,
+    exclude_author: Excluded = None,
+    exclude_category: Excluded = None,
+    exclude_tag: Excluded = None,
 ) -> None:
     """Write every result of a search to a file, with its copies and first publisher."""
     from search.export.results import export

@@ -32,6 +32,11 @@ def topics(
         typer.Option("--output", "-o", dir_okay=False, help="Write an .xlsx, .csv or .jsonl file."),
     ] = None,
     headers: search.Headers = "en",
+    tag: search.Tags = None,
+    exclude_source: search.Excluded = None,
+    exclude_author: search.Excluded = None,
+    exclude_category: search.Excluded = None,
+    exclude_tag: search.Excluded = None,
 ) -> None:
     """Gather the stories of a search by the happening that they report."""
     from rich.console import Console

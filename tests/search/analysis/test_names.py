@@ -1,0 +1,49 @@
+"""Filtering by sources, authors, categories and tags, and finding their names."""
+
+import json
+from itertools import product
+
+import pytest
+
+from corpus.article import Article
+from indexer.writer import write_articles
+from tests.searching import prose
+
+SOURCES = ("云溪日报", "雲溪晚報", "Harbour [Post]", None)
+TAGS = ((), ("民生",), ("民生", "供水"))
+ARTICLES = [
+    Article(
+        id=str(at),
+        content=f"{'停水' if at % 3 else '停电'}，{prose(at)}",
+        source=source,
+        author=author,
+        category=author and "本地",
+        tags=tags,
+    )
+    for at, (source, tags, author) in enumerate(product(SOURCES, TAGS, ("林一舟", None)))
+]
+
+
+@pytest.fixture(scope="module")
+def store(new_store):
+    store = new_store()
+    write_articles(store, ARTICLES)
+    return store
+
+
+@pytest.mark.parametrize(
+    ("filters", "holds"),
+    [
+        ({"tag": ["供水", "无"]}, lambda a: "供水" in a.tags),
+        ({"exclude_source": SOURCES[:2]}, lambda a: a.source not in SOURCES[:2]),
+        ({"tag": ["民生"], "exclude_tag": ["供水"]}, lambda a: list(a.tags) == ["民生"]),
+        ({"exclude_author": ["林一舟", ""]}, lambda a: not a.author),
+        ({"exclude_category": ["本地"]}, lambda a: not a.category),
+    ],
+)
+def test_names_are_required_or_excluded(client, tingchao, filters, holds):
+    flags = [f"--{name.replace('_', '-')}={each}" for name in filters for each in filters[name]]
+    printed = json.loads(tingchao("search", "--json", "--size=100", *flags).stdout)
+    answered = client.get("/api/search", params=filters | {"size": 100}).json()
+    for page in (printed, answered):
+        assert {hit["id"] for hit in page["hits"]} == {a.id for a in ARTICLES if holds(a)}
