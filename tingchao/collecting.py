@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from corpus.errors import InputError
 from engine.jobs import Job, JobFailed, Progress
 from engine.store import Store
-from indexer.files import ReadOptions, column_map_of, parse_time
+from indexer.files import Place, ReadOptions, column_map_of, parse_time
 from indexer.intake.folder.watching import Watcher
 from indexer.intake.kafka.messages import Cargo, articles_cargo
 from indexer.intake.kafka.topics import Topic
@@ -67,7 +67,7 @@ def reader_of(store: Store, topic: Topic, options: ReadOptions, of_events: bool)
 
 
 def _events_cargo(store: Store, options: ReadOptions) -> Cargo[Event]:
-    def read(record: Mapping[str, Any], sent_at: datetime | None) -> Event:
+    def read(record: Mapping[str, Any], _: Place, sent_at: datetime | None) -> Event:
         # Not the time of reading, or an event that is read again would count twice.
         if not (moment := parse_time(record.get("timestamp"), options) or sent_at):
             raise InputError("Neither the event nor its message has a time.")

@@ -11,12 +11,13 @@ from pathlib import Path
 import xxhash
 
 from corpus.article import Article
-from indexer.files import Notice, ReadOptions, Rejection, read_articles
+from indexer.files import Entry, Notice, ReadOptions, Rejection, read_entries
+from indexer.files.choices import Memory
 from indexer.intake.folder.marks import FileMark
 
-Item = Article | Rejection | Notice
+Item = Entry | Rejection | Notice
 
-_IDS_KEPT = 10
+_LATEST_KEPT = 10
 
 
 @dataclass
@@ -26,12 +27,13 @@ class Growth:
     copy: Path
     name: str
     options: ReadOptions
+    memory: Memory
     mark: FileMark
     """With no rows, unless the file has only grown."""
     rows: int = 0
     last_row: str = ""
-    latest: list[str] = field(default_factory=list)
-    """The ids of the last articles, latest first."""
+    latest: list[Article] = field(default_factory=list)
+    """The last articles, latest first."""
     has_loose: bool = False
     """The mark's loose article came again under its id."""
 
@@ -42,18 +44,16 @@ class Growth:
         if (self.rows, self.last_row) != (self.mark.rows, self.mark.last_row):
             items = self._counted()  # More rows have changed how the first ones read.
         for item in items:
-            if isinstance(item, Article):
-                self.latest = [item.id, *self.latest[:_IDS_KEPT]]
-                self.has_loose |= item.id == self.mark.loose
-                yield item
-            else:
-                yield replace(item, place=item.place._replace(file=self.name))
+            if isinstance(item, Entry):
+                self.latest = [item.article, *self.latest[:_LATEST_KEPT]]
+                self.has_loose |= item.article.id == self.mark.loose
+            yield replace(item, place=item.place._replace(file=self.name))
 
     def _counted(self) -> Iterator[Item]:
         self.rows, self.last_row = 0, ""
-        for item in read_articles([self.copy], self.options):
-            if isinstance(item, Article):
-                self._count(item.title + item.content)
+        for item in read_entries([self.copy], self.options, memory=self.memory):
+            if isinstance(item, Entry):
+                self._count(item.article.title + item.article.content)
             elif isinstance(item, Rejection) and item.place.line:
                 self._count(str(item.place.line))
             yield item

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 import xxhash
 
+from corpus.document import digest_of
 from corpus.errors import NotFound
 from engine.records import Records
 from engine.store import Store
@@ -19,6 +20,7 @@ from indexer.importer import import_articles
 from indexer.intake.folder.endings import ending_of
 from indexer.intake.folder.growth import Growth, digest_of_start
 from indexer.intake.folder.marks import FileMark
+from indexer.intake.remembered import memory_of
 from indexer.intake.sources.health import Haul
 from indexer.intake.sources.set_aside import set_aside
 from indexer.writer import delete_article
@@ -62,19 +64,26 @@ class FileImporter:
             if length <= mark.length:
                 return Look(patience=patience)
             os.truncate(copy, length)
-            haul, error = self._import(growth := Growth(copy, name, self.options, mark))
+            growth = Growth(copy, name, self.options, memory_of(self.store, self.store.zone), mark)
+            haul, error = self._import(growth)
             digest = digest_of_start(copy, length)
 
         if mark.loose and not growth.has_loose and not error:
-            with suppress(NotFound):  # It was half a row after all, and the whole is in.
-                delete_article(self.store, mark.loose)
+            self._drop_half(mark.loose, mark.loose_digest)
         read = {"changed": stat.st_mtime_ns, "length": length, "digest": digest, "error": error}
         if length == ending.whole:
             read |= {"rows": growth.rows, "last_row": growth.last_row, "loose": None}
-        else:
-            read |= {"loose": next(iter(growth.latest), None)}
+        elif growth.latest:
+            read |= {"loose": growth.latest[0].id, "loose_digest": digest_of(growth.latest[0])}
         marks.put(mark.model_copy(update=read))
         return Look(haul, error, patience)
+
+    def _drop_half(self, article_id: str, digest: str) -> None:
+        """Unless the import knew the whole row for the same page, and has put it in its place."""
+        stored = self.store.engine.get(self.store.index("articles"), [article_id], ["digest"])
+        if stored.get(article_id, {}).get("digest") == digest:
+            with suppress(NotFound):
+                delete_article(self.store, article_id)
 
     def _import(self, growth: Growth) -> tuple[Haul, str | None]:
         rows: list[Rejection] = []
@@ -91,5 +100,6 @@ class FileImporter:
         done = import_articles(self.store, growth, lambda _: self.on_batch(), keep)
         set_aside(self.store, self.source_id, rows)
         rejected = done.rejected - len(errors)
-        haul = Haul(done.new, done.updated, done.unchanged, rejected, growth.latest, notes)
+        ids = [each.id for each in growth.latest]
+        haul = Haul(done.new, done.updated, done.unchanged, rejected, ids, notes)
         return haul, next(iter(errors), None)

@@ -16,6 +16,7 @@ class FileMark(Record):
     rows: int = Field(default=0, description="The rows that were surely whole.")
     last_row: str = Field(default="", description="A digest of the last of them.")
     loose: str | None = Field(default=None, description="The article whose row had no end.")
+    loose_digest: str = ""
     error: str | None = None
 
 

@@ -1,17 +1,18 @@
 """From a Kafka message to what is written, or to the reason why it is set aside."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Generic, TypeVar
 
 import orjson
 
-from corpus.article import Article
 from corpus.errors import InputError
 from engine.store import Store
-from indexer.files import Place, ReadOptions, Rejection, article_from_record
+from indexer.files import Entry, Place, ReadOptions, Rejection
+from indexer.files.articles import entry_from_record
 from indexer.files.reports import Record
+from indexer.identities import ENTRIES_AT_ONCE, Identities
 from indexer.intake.sources.health import Haul
 from indexer.writer import write_articles
 
@@ -22,8 +23,8 @@ T = TypeVar("T")
 class Cargo(Generic[T]):
     """What a topic carries. A message may come twice, and must then change nothing."""
 
-    read: Callable[[Record, datetime | None], T]
-    """Takes a JSON object and its message's time. Raises `InputError`."""
+    read: Callable[[Record, Place, datetime | None], T]
+    """Takes a JSON object and its message's place and time. Raises `InputError`."""
     write: Callable[[Sequence[T]], Haul]
 
     def unload(
@@ -40,16 +41,23 @@ class Cargo(Generic[T]):
             try:
                 if not isinstance(record, dict):
                     raise InputError("Expected a JSON object, in braces.")
-                yield self.read(record, sent_at)
+                yield self.read(record, place, sent_at)
             except InputError as error:
                 original = record if isinstance(record, dict) else value.decode()
                 yield Rejection(place, str(error), original)
 
 
-def articles_cargo(store: Store, options: ReadOptions) -> Cargo[Article]:
-    def write(articles: Sequence[Article]) -> Haul:
-        outcomes = write_articles(store, articles)
-        ids = [each.id for each in reversed(articles)]
-        return Haul(outcomes["new"], outcomes["updated"], outcomes["unchanged"], ids=ids)
+def articles_cargo(store: Store, options: ReadOptions) -> Cargo[Entry]:
+    def read(record: Record, place: Place, _: datetime | None) -> Entry:
+        # With a place of its own, a message is judged alike in whichever batch it comes again.
+        return replace(entry_from_record(record, options), place=place)
 
-    return Cargo(lambda record, _: article_from_record(record, options), write)
+    def write(entries: Sequence[Entry]) -> Haul:
+        haul = Haul()
+        for start in range(0, len(entries), ENTRIES_AT_ONCE):
+            articles = Identities(store).settled(entries[start : start + ENTRIES_AT_ONCE])
+            done, ids = write_articles(store, articles), [each.id for each in reversed(articles)]
+            haul += Haul(done["new"], done["updated"], done["unchanged"], ids=ids)
+        return haul
+
+    return Cargo(read, write)

@@ -89,6 +89,14 @@ def test_a_last_row_with_no_end_is_waited_for_and_replaced_if_it_grows(folder):
     assert folder.texts() == ["一整行", "三末行", "二写到一半"]
 
 
+def test_half_a_page_is_completed_in_place(folder):
+    opening = "抢修人员连夜更换了破损的主管道，沿线小区的水压已经恢复正常。"
+    folder.append("pages.csv", f"标题,链接,正文\n通报,https://yunxi.example/7,{opening}")
+    folder.after(70)
+    folder.append("pages.csv", "完。\n")
+    assert folder.texts() == [f"通报{opening}完。"]
+
+
 def test_growth_leaves_old_rows_alone_and_a_rewrite_reads_all(store, folder):
     folder.append("a.jsonl", '{"id": "w-1", "title": "删掉"}\n{"id": "w-2"}\n')
     delete_article(store, "w-1")
