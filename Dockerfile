@@ -1,7 +1,7 @@
 FROM python:3.11-slim AS build
 RUN python -m venv /opt/tingchao
 COPY . /source
-RUN /opt/tingchao/bin/pip install --no-cache-dir -c /source/constraints.txt /source
+RUN /opt/tingchao/bin/pip install --no-cache-dir -c /source/constraints.txt "/source[fulltext,kafka]"
 
 FROM python:3.11-slim
 COPY --from=build /opt/tingchao /opt/tingchao

@@ -57,6 +57,7 @@ def test_a_subscription_is_polled_by_the_job_and_shown(store, site, client_of, r
         page = client.get("/sources", params={"lang": language}).text
         assert "城东恢复供水" in page
         assert "hush" not in page
+        assert "<code>tingchao consume</code>" in page
 
     path = f"/api/subscriptions/{source['id']}"
     assert client.patch(path, json={"paused": True}).json()["subscription"]["category"] == "本地"

@@ -41,7 +41,10 @@ class Source(Record):
         return bool(self.subscription and self.subscription.paused)
 
     def trouble(self, now: datetime) -> Trouble | None:
-        return None if self.is_paused else self.health.trouble(now)
+        health = self.health
+        if self.subscription:  # While the service was away, the feed may well have had news.
+            now = max(filter(None, (health.since, health.succeeded_at, health.failed_at)))
+        return None if self.is_paused else health.trouble(now)
 
     def but(self, **changes: object) -> Self:
         return self.model_copy(update=changes)

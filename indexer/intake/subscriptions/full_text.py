@@ -1,7 +1,10 @@
 """The text of the page behind a summary, where the site's robots.txt allows it."""
 
 import threading
+import warnings
 from typing import TYPE_CHECKING
+
+from urllib3.exceptions import DependencyWarning
 
 from corpus.article import MAX_CONTENT_CHARS
 from engine.outbound import AddressRefused, Answer, RequestFailed, Target
@@ -17,6 +20,8 @@ _MAX_RULES_BYTES = 2**19
 _LONGEST_DELAY = 60.0
 # trafilatura shares one parser among its callers.
 _EXTRACTING = threading.Lock()
+# Its own downloader, which is never used, misses SOCKS support.
+warnings.filterwarnings("ignore", "SOCKS", DependencyWarning)
 
 
 class NoText(Exception):

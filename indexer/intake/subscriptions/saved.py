@@ -10,7 +10,7 @@ from engine.records import Records
 from engine.store import Store
 from indexer.intake.sources.health import utc_now
 from indexer.intake.sources.records import Source, change_source, find_source
-from indexer.intake.subscriptions.plans import Options, Position, Subscription
+from indexer.intake.subscriptions.plans import MAX_NAME_CHARS, Options, Position, Subscription
 
 MAX_SUBSCRIPTIONS = 2_000
 NEEDS_EXTRA = "Full text needs an extra. Install it with: pip install 'tingchao[fulltext]'"
@@ -95,7 +95,8 @@ def _source_of(subscription: Subscription, allowed: AllowList) -> Source:
     except AddressRefused as refusal:
         raise InputError(str(refusal)) from None
     place = f"{target.scheme}://{target.credentials or ''}@{target.authority}{target.path}"
-    source = Source.new("subscription", place, subscription.name or target.authority)
+    name = subscription.name or (target.authority + target.path.partition("?")[0])[:MAX_NAME_CHARS]
+    source = Source.new("subscription", place, name)
     return _due(source.but(subscription=subscription))
 
 

@@ -59,7 +59,8 @@ def _clock(moment: datetime) -> str:
 
 
 def _with_code(text: str) -> Markup:
-    return Markup(re.sub("`(.+?)`", r"<code>\1</code>", escape(text)))
+    # Given Markup, `re.sub` would escape the tags that it puts in.
+    return Markup(re.sub("`(.+?)`", r"<code>\1</code>", str(escape(text))))
 
 
 def _versioned_files() -> Mapping[str, str]:

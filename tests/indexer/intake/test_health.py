@@ -3,6 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from indexer.intake.sources.health import Haul, Health, SourceFailed, Trouble
+from indexer.intake.sources.records import Source
 from indexer.intake.subscriptions.plans import Subscription, retry_at
 
 MONDAY = datetime(2024, 3, 4, tzinfo=UTC)
@@ -22,6 +23,13 @@ def test_a_source_is_quiet_only_after_a_silence_that_is_unusual_for_it(arrivals,
     health = health.with_haul(last + HOUR, Haul(updated=1, ids=["edited"]))
     assert health.trouble(last + usual_hours * HOUR) is None
     assert health.trouble(last + (usual_hours + 1) * HOUR) == Trouble("quiet", last)
+
+
+def test_a_subscription_is_quiet_only_as_far_as_polls_have_shown():
+    later, health = MONDAY + 30 * 24 * HOUR, Health(since=MONDAY)
+    source = Source.new("subscription", "a").but(subscription=Subscription(url=""), health=health)
+    assert source.trouble(later) is None
+    assert source.but(health=health.after_success(later)).trouble(later) == Trouble("quiet", MONDAY)
 
 
 def test_the_third_failure_in_a_row_is_trouble_until_a_success():
