@@ -5,11 +5,12 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
+from functools import partial
 from pathlib import Path
 
 from corpus.errors import InputError
 from engine.errors import DiskFull, EngineUnavailable
-from indexer.files import ReadOptions
+from indexer.files import Notice, ReadOptions, Rejection
 from indexer.intake.folder.watching import Watcher
 from indexer.intake.kafka.topics import Topic
 from indexer.intake.sources.health import Haul, SourceFailed
@@ -20,6 +21,7 @@ from tingchao.terminal import printable
 from tingchao.wiring import open_store
 
 _SCAN_PAUSE = 1.0
+_REPORTS_SHOWN = 20
 _ENGINE_PAUSE = 5.0
 
 
@@ -34,7 +36,8 @@ def run_watch(settings: Settings, folders: Sequence[Path], options: ReadOptions)
     def watch() -> None:
         while True:
             for watcher in watchers:
-                for name, haul in watcher.scan(on_report=lambda report: _say(str(report))).items():
+                reports: list[Rejection | Notice] = []
+                for name, haul in watcher.scan(on_report=partial(_say_first, reports)).items():
                     _print(name, haul, watcher.source.id)
             time.sleep(_SCAN_PAUSE)
 
@@ -92,6 +95,12 @@ def _until_stopped(work: Callable[[], None], waits_for_engine: bool = True) -> b
                 _say(f"Waiting for the engine: {error}")
                 time.sleep(_ENGINE_PAUSE)
     return False
+
+
+def _say_first(said: list[Rejection | Notice], report: Rejection | Notice) -> None:
+    if len(said) < _REPORTS_SHOWN:
+        said.append(report)
+        _say(str(report))
 
 
 def _print(name: str, haul: Haul, source_id: str) -> None:

@@ -2,6 +2,7 @@
 
 import json
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 
@@ -13,6 +14,7 @@ from indexer.intake.sources.records import Source, all_sources, change_source, n
 from search.service import Service
 from tests.feeds import item, rss
 from tests.sites import Site
+from tingchao import collect_run
 from tingchao.jobs import jobs_of
 from tingchao.settings import Settings
 
@@ -93,6 +95,18 @@ def test_a_setting_has_the_service_watch_a_folder(store, run_job, client, tmp_pa
     (tmp_path / "posts.jsonl").write_text('{"id": "watched", "甲": "水压恢复"}\n')
     run_job("folder", watch_folder=tmp_path, collect_map="甲=content")
     assert client.get("/api/articles/watched").json()["content"] == "水压恢复"
+
+
+def test_the_command_watches_a_folder_until_it_is_stopped(site, tingchao, tmp_path, monkeypatch):
+    def grow_or_stop(_):
+        if (tmp_path / "a.jsonl").exists():
+            raise KeyboardInterrupt
+        (tmp_path / "a.jsonl").write_text('{"title": "后来才有"}\n{"tit')
+
+    monkeypatch.setattr(collect_run, "time", SimpleNamespace(sleep=grow_or_stop))
+    done = tingchao("index", "--watch", str(tmp_path))
+    assert done.exit_code == 0
+    assert done.stdout == "a.jsonl: 1 new, 0 updated, 0 unchanged, 0 rejected.\n"
 
 
 def test_each_episode_is_alerted_once_and_none_is_lost(store, site, run_job, client):

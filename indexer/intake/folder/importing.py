@@ -100,6 +100,8 @@ class FileImporter:
         done = import_articles(self.store, growth, lambda _: self.on_batch(), keep)
         set_aside(self.store, self.source_id, rows)
         rejected = done.rejected - len(errors)
+        if rows and not (done.imported or growth.mark.rows):  # Other options may read it.
+            errors.append(str(rows[0]))
         ids = [each.id for each in growth.latest]
         haul = Haul(done.new, done.updated, done.unchanged, rejected, ids, notes)
         return haul, next(iter(errors), None)

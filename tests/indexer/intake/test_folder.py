@@ -124,6 +124,13 @@ def test_a_kill_before_the_mark_moves_loses_and_doubles_nothing(folder):
     assert folder.texts() == ["中途被杀"]
 
 
+def test_a_file_of_which_no_row_goes_in_is_read_again_with_other_options(store, folder):
+    folder.append("dates.csv", "标题,时间\n日期两可,01/02/2024\n")
+    assert (folder.texts(), folder.status().state) == ([], "retrying")
+    Watcher(store, folder.path, ReadOptions(date_order="dmy")).scan()
+    assert (folder.texts(), folder.status().state) == (["日期两可"], "ok")
+
+
 def test_an_unreadable_file_fails_the_folder_until_it_is_gone(folder):
     folder.append("scan.csv", b"%PDF-1.7\n")
     folder.append("good.jsonl", '{"title": "照常导入"}\n')
