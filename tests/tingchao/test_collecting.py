@@ -17,6 +17,7 @@ from tests.sites import Site
 from tingchao import collect_run
 from tingchao.jobs import jobs_of
 from tingchao.settings import Settings
+from tingchao.wiring import webhook_of
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +37,9 @@ def site(store):
 @pytest.fixture
 def run_job(store, site):
     def run(name, **settings):
-        jobs = jobs_of(Settings(**settings), Service(store, outbound=Client(site.allowed)))
+        settings = Settings(**settings)
+        service = Service(store, outbound=Client(site.allowed), webhook=webhook_of(settings))
+        jobs = jobs_of(settings, service)
         next(job for job in jobs if job.name == name).run(lambda *_: None)
 
     return run
