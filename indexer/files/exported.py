@@ -18,6 +18,7 @@ _ADDITIONS |= {"故事ID", "相似篇数", "首发来源", "首发时间"}
 # Were these kept, the model's guess would come back as a supplied tone.
 _ADDITIONS |= {*TONE_AND_HEAT_FIELDS, "倾向", "倾向来源"}
 _ADDITIONS |= {"转发合计", "评论合计", "点赞合计", "阅读合计", "互动合计"}
+_ADDITIONS |= {"flag", "assignee", "notes", "研判标记", "负责人", "研判备注"}
 _ORIGIN_OF_TONE = {"tone": "tone_by", "倾向": "倾向来源"}
 _STORY_ID = re.compile("[0-9a-f]{16}")
 _FORMULA_GUARD = re.compile(r"^'(?=\s*[=+\-@＝＋－＠])")

@@ -14,6 +14,7 @@ from search.paging.pager import Result
 from search.paging.ranking import Ranking
 from search.paging.results import tone_and_heat_of, walk
 from search.query.criteria import Search
+from search.query.flags import Triage
 from search.service import Service
 
 Format = Literal["xlsx", "csv", "jsonl"]
@@ -49,7 +50,9 @@ _COLUMNS = (
     ("views", "阅读合计", 10),
     ("engagement", "互动合计", 10),
 )
+_TRIAGE_COLUMNS = (("flag", "研判标记", 10), ("assignee", "负责人", 10), ("notes", "研判备注", 40))
 _IN_CHINESE = {
+    "flag": {"important": "重要", "handled": "已处理", "irrelevant": "无关"},
     "tone": {"negative": "负面", "neutral": "中性", "positive": "正面"},
     "tone_by": {"model": "模型推测", "supplied": "文件自带", "person": "人工校正"},
 }
@@ -64,7 +67,8 @@ def export(
     records = (record for batch in batches for record in _records(ranking, batch, is_table))
     if headers == "zh" and is_table:
         records = (_in_chinese(record) for record in records)
-    return file_of(records, _COLUMNS, file_format, headers)
+    columns = (*_COLUMNS, *_TRIAGE_COLUMNS) if search.flags_of else _COLUMNS
+    return file_of(records, columns, file_format, headers)
 
 
 def file_of(
@@ -109,11 +113,20 @@ def _records(ranking: Ranking, results: list[Result], is_table: bool) -> Iterato
             "first_published_at": time_of(first),
             **dict.fromkeys(TONE_AND_HEAT_FIELDS),
             **tone_and_heat_of(result, ranking),
+            **(_triage_cells(ranking.flags.of(stored.story)) if ranking.flags else {}),
         }
 
 
+def _triage_cells(triage: Triage) -> Json:
+    notes = "\n".join(f"{act.at:%Y-%m-%d %H:%M} {act.by}: {act.note}" for act in triage.notes)
+    flag = None if triage.flag == "none" else triage.flag
+    return {"flag": flag, "assignee": triage.assignee, "notes": notes}
+
+
 def _in_chinese(record: Json) -> Json:
-    return record | {field: words.get(record[field]) for field, words in _IN_CHINESE.items()}
+    return record | {
+        field: words.get(record.get(field, "")) for field, words in _IN_CHINESE.items()
+    }
 
 
 def _json_lines(records: Iterable[Json]) -> Iterator[bytes]:

@@ -48,9 +48,6 @@ class Plan(BaseModel):
         scope = self.model_dump(include=set(SCOPES))
         return Search(q=self.query(), sort="newest", new_after=new_after, **scope)
 
-    def search_between(self, since: str, until: str) -> Search:
-        return self.search().model_copy(update={"since": since, "until": until})
-
     def check(self) -> None:
         """Raise unless the plan can be watched."""
         if not ((query := self.query()) or self.search().scope()):

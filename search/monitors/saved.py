@@ -19,6 +19,8 @@ from search.monitors.rules import Alerts
 from search.paging.counting import count
 from search.paging.ranking import Ranking
 from search.paging.results import on_latest
+from search.query.criteria import Search
+from search.query.flags import StoredAct
 from search.service import Service
 
 MAX_MONITORS = 1_000
@@ -46,6 +48,11 @@ class Monitor(Record):
         if isinstance(fields, dict) and "reported" in fields:
             return {"delivered": fields["reported"]} | fields
         return fields
+
+    def search(self, new_after: int = 0, since: str = "", until: str = "") -> Search:
+        """Its matches, without the stories that were flagged as irrelevant."""
+        within = {"flags_of": self.id, "since": since, "until": until}
+        return self.plan.search(new_after).model_copy(update=within)
 
 
 class MonitorStatus(Monitor):
@@ -123,6 +130,8 @@ def delete_monitor(service: Service, monitor_id: str) -> None:
     for channel in channels_of(service.store, [monitor.id]):  # They hold secrets.
         remove_channel(service.store, monitor.id, channel.id)
     _monitors(service).remove(monitor.id)
+    acts = Records(service.store, StoredAct)
+    acts.remove(*(each.id for each in acts.holding("monitor_id", [monitor.id])))
 
 
 def status_of(service: Service, monitor: Monitor) -> MonitorStatus:
@@ -138,7 +147,7 @@ def status_of(service: Service, monitor: Monitor) -> MonitorStatus:
             trend=timeline(recent).periods,
         )
 
-    return on_latest(service, monitor.plan.search(new_after=monitor.seen), read)
+    return on_latest(service, monitor.search(new_after=monitor.seen), read)
 
 
 def _check(service: Service, plan: Plan) -> None:

@@ -37,7 +37,7 @@ class Watch:
                 return matches, []
             return matches, new_spikes(matches, monitor, spikes)
 
-        matches, found = on_latest(service, monitor.plan.search(), read, now)
+        matches, found = on_latest(service, monitor.search(), read, now)
         if rules.watches_spikes:
             if found:
                 records.put(*found)
@@ -50,7 +50,7 @@ class Watch:
         return self.matches.snapshot.turn
 
     def everything_after(self, mark: int) -> News:
-        return self._news(self.monitor.plan.search(mark), mark)
+        return self._news(self.monitor.search(mark), mark)
 
     def due_after(self, mark: int) -> News | None:
         """What the rules select. None while it must wait for quiet hours or a digest."""
@@ -58,7 +58,7 @@ class Watch:
         has_spike = any(each.turn > mark for each in self.spikes)
         if rules.is_quiet(now) and not (has_spike and rules.spikes_break_quiet):
             return None
-        search = rules.narrowed(self.monitor.plan.search(mark))
+        search = rules.narrowed(self.monitor.search(mark))
         if search and rules.digest_minutes and not has_spike:
             new = self._ranking(search)
             # A turn is a time in milliseconds.

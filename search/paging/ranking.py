@@ -6,6 +6,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from corpus.errors import InputError
 from corpus.words import segmenter_for
 from engine.connection import Json
 from engine.snapshots import Snapshot
@@ -14,6 +15,7 @@ from search.paging.totals import Counts, Totals, totalling, totals_in
 from search.query.clauses import BY_ENGAGEMENT, hit_clauses, relevance_clauses, require_fields
 from search.query.criteria import Search, Sort
 from search.query.expressions import EVERYTHING, Expression
+from search.query.flags import flags_of
 from search.query.novelty import only_new_stories
 from search.query.synonyms.expansion import expanded
 from search.query.syntax import parse
@@ -65,6 +67,11 @@ class Ranking:
         if search.tone:
             snapshot.require_current("The tone filter")
         self._filters = hit_clauses(self.expression, search, now, snapshot.format)
+        self.flags = flags_of(snapshot, search.flags_of) if search.flags_of else None
+        if self.flags:
+            self._filters.append(self.flags.clause(search))
+        elif search.flag or search.assignee:
+            raise InputError("Flags belong to a monitor. Name it in `flags_of`.")
         if search.new_after:
             self._filters.append(only_new_stories(snapshot, self._filters, search.new_after))
         self.topic = self._topic_named(search.topic) if search.topic else None

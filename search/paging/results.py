@@ -21,6 +21,7 @@ from search.paging.suggesting import Suggestion, suggestions_for
 from search.query.criteria import HEAT_SORTS, Search
 from search.query.doubts import doubts_about
 from search.query.errors import query_error
+from search.query.flags import Triage
 from search.query.synonyms.expansion import Expansion
 from search.query.syntax import parse
 from search.service import Service
@@ -55,6 +56,7 @@ class SearchHit(BaseModel):
     likes: int | None = None
     views: int | None = None
     engagement: int | None = Field(default=None, description="Reposts, comments and likes.")
+    triage: Triage | None = Field(default=None, description="In the monitor of `flags_of`.")
 
 
 class SearchPage(BaseModel):
@@ -154,6 +156,7 @@ def hit_of(result: Result, highlighter: Highlighter, ranking: Ranking) -> Search
         story_id=stored.story_id,
         simhash=stored.simhash,
         copies=result.copies,
+        triage=ranking.flags.of(stored.story) if ranking.flags else None,
         **tone_and_heat_of(result, ranking),
     )
 

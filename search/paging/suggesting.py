@@ -19,7 +19,13 @@ from search.query.syntax import quoted
 from search.query.tokens import tokens_of
 
 MAX_SUGGESTIONS = 5
-_FILTERS = (*((name,) for name in SCOPES), ("since", "until"), ("story_id",), ("topic",))
+_FILTERS = (
+    *((name,) for name in SCOPES),
+    ("since", "until"),
+    ("story_id",),
+    ("topic",),
+    ("flag", "assignee"),
+)
 # A longer query was not typed in haste, and trying its variants would take long.
 _MAX_TOKENS = 40
 _MAX_WORDS_COUNTED = 30

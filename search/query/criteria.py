@@ -27,6 +27,7 @@ HEAT_SORTS = ("copies", "engagement")
 
 Sort = Literal["relevance", "newest", "oldest", "copies", "engagement"]
 Dedup = Literal["story", "simhash", "exact", "off"]
+Flag = Literal["important", "handled", "irrelevant", "none"]
 Name = Annotated[str, StringConstraints(max_length=1_000)]
 
 _TIME_FORMS = "a date (2025-03-01), an ISO 8601 time, or an age such as 24h or 7d"
@@ -86,6 +87,13 @@ class Search(BaseModel):
     exclude_author: Names = Field(default=(), description="None of these.")
     exclude_category: Names = Field(default=(), description="None of these.")
     exclude_tag: Names = Field(default=(), description="None of these.")
+    flags_of: str = Field(
+        default="",
+        pattern="^[0-9a-f]{0,32}$",
+        description="A monitor's id. Hits get its `triage`, and its irrelevant ones are left out.",
+    )
+    flag: tuple[Flag, ...] = Field(default=(), max_length=4, description="Any of these, there.")
+    assignee: Name = Field(default="", description="Only stories that are assigned to them, there.")
 
     @field_validator("q")
     @classmethod

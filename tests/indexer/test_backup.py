@@ -32,12 +32,14 @@ from recommend.events import Event, record_events
 from recommend.experiments import record_impression
 from recommend.settings import Experiment, RecommendSettings
 from search.access import audit
+from search.access.callers import LOCAL
 from search.access.users import add_user
 from search.monitors import saved
 from search.monitors.channels import Address, add_channel
 from search.monitors.looks import note_look
 from search.monitors.plans import Plan
 from search.monitors.spikes import Spike
+from search.monitors.triage import Flagging, flag_stories
 from search.query.synonyms.sets import add_sets
 from search.service import Service
 from tests.fault_proxy import DROP, FaultProxy
@@ -60,6 +62,7 @@ def original(new_store):
     add_channel(Service(store), monitor.id, Address(kind="json", url="https://hooks.test/"))
     spike = Spike(id="s", monitor_id=monitor.id, turn=1, at=NOON, since=NOON, articles=60)
     Records(store, Spike).put(spike)
+    flag_stories(Service(store), monitor.id, LOCAL, Flagging(ids=["a-0"], flag="important"))
     add_sets(store, [("云溪水务", "云水")])
     write_articles(store, story("unseen"))
     user = add_user(store, "岚", "administrator", "tide and moon")

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -60,6 +60,28 @@ def remove(monitor_id: Annotated[str, typer.Argument(help="From `monitor list`."
 
     delete_monitor(service := open_service(Settings()), monitor_id)
     audited(service.store, "monitor_delete", monitor_id=monitor_id)
+
+
+@app.command("flag")
+def flag_articles(
+    monitor_id: Annotated[str, typer.Argument(help="From `monitor list`.")],
+    ids: Annotated[list[str], typer.Argument(help="An article of each story.")],
+    flag: Annotated[
+        Literal["important", "handled", "irrelevant", "none"] | None, typer.Option("--as")
+    ] = None,
+    note: str = "",
+    assignee: Annotated[str | None, typer.Option(help="An empty one unassigns.")] = None,
+) -> None:
+    """Flag stories in a monitor, add a note to them, or assign them."""
+    from search.access.callers import COMMAND_LINE
+    from search.monitors.triage import Flagging, flag_stories
+    from tingchao.audited import audited
+    from tingchao.server import open_service
+    from tingchao.settings import Settings
+
+    asked = Flagging(ids=ids, flag=flag, note=note, assignee=assignee)
+    flag_stories(service := open_service(Settings()), monitor_id, COMMAND_LINE, asked)
+    audited(service.store, "flag", monitor_id=monitor_id, ids=ids, flag=flag)
 
 
 @app.command()

@@ -58,7 +58,7 @@ def topics(
         service = open_service(Settings())
         among = wanted
         if monitor:
-            among = find_monitor(service, monitor).plan.search_between(since, until)
+            among = find_monitor(service, monitor).search(since=since, until=until)
         return on_latest(service, among, lambda ranking: topics(ranking, size, order))
 
     if output:

@@ -42,7 +42,7 @@ def create_monitor(service: CurrentService, plan: MonitorRequest) -> Monitor:
 def get_monitor(
     service: CurrentService, monitor_id: str, caller: CurrentCaller = LOCAL
 ) -> MonitorStatus:
-    """To list the new stories, search with this `query`, and with `seen` as `new_after`."""
+    """To list the new stories, search its `query`, with `new_after=seen` and `flags_of=id`."""
     return saved.status_of(service, saved.find_monitor(service, monitor_id, caller))
 
 
@@ -56,7 +56,7 @@ def monitor_topics(
     order: Order = "size",
 ) -> Topics:
     """The monitor's matches by topic, as `/api/search/topics` gives them."""
-    search = saved.find_monitor(service, monitor_id).plan.search_between(since, until)
+    search = saved.find_monitor(service, monitor_id).search(since=since, until=until)
     return on_latest(service, search, lambda ranking: topics(ranking, size, order))
 
 

@@ -8,6 +8,7 @@ from search.web.pages import (
     alerts,
     article,
     decisions,
+    flags,
     imports,
     monitors,
     reading,
@@ -29,6 +30,7 @@ __all__ = ["add_pages", "error_page"]
 
 _PAGES = (
     monitors,
+    flags,
     alerts,
     today,
     results,

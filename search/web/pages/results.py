@@ -91,6 +91,6 @@ def _look_to_note(view: View) -> int | None:
     It is read before the results, so that a story that arrives in between stays new.
     """
     monitor = view.monitor
-    if not monitor or view.asked.cursor or view.search != monitor.plan.search(monitor.seen):
+    if not monitor or view.asked.cursor or view.search != monitor.search(monitor.seen):
         return None
     return on_latest(view.service, view.search, lambda ranking: ranking.snapshot.turn)

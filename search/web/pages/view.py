@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from fastapi import Depends, Query
 from pydantic import Field
@@ -21,7 +21,8 @@ from search.service import Service
 from search.web.dependencies import CurrentCaller, CurrentService
 from search.web.pages.addresses import address
 
-_FILTERS = (*SCOPES, "since", "until", "story_id", "topic")
+_FILTERS = (*SCOPES, "since", "until", "story_id", "topic", "flag", "assignee")
+_NO_MONITOR: dict[str, Any] = {"monitor": "", "flag": (), "assignee": ""}
 _TOPICS_LISTED = (30, 100, 300)
 
 
@@ -52,7 +53,8 @@ class View:
         if self.monitor:
             parse(query)  # A fault is reported at its place in what the user typed.
             query = _all_of(self.monitor.plan.query(), query)
-        return Search(**self.asked.model_dump(include=set(Search.model_fields)) | {"q": query})
+        within = {"q": query, "flags_of": self.asked.monitor}
+        return Search(**self.asked.model_dump(include=set(Search.model_fields)) | within)
 
     def state(self, **changes: object) -> dict[str, object]:
         """What differs from a fresh page. Any change starts again from the first result."""
@@ -83,7 +85,7 @@ class View:
 
     def _criteria(self, **changes: object) -> dict[str, object]:
         """The search as the API takes it."""
-        state = self.state(q=self.search.q, **changes)
+        state = self.state(q=self.search.q, flags_of=self.asked.monitor, **changes)
         return {name: value for name, value in state.items() if name in Search.model_fields}
 
     def topic_link(self, topic_id: str) -> str:
@@ -91,7 +93,7 @@ class View:
 
     def suggested_link(self, suggestion: Suggestion) -> str:
         """A reworded query includes the monitor's, so it leaves the monitor."""
-        query = {} if suggestion.reason == "filter" else {"q": suggestion.q, "monitor": ""}
+        query = {} if suggestion.reason == "filter" else {"q": suggestion.q, **_NO_MONITOR}
         return self.link(**query, **Asked().model_dump(include=set(suggestion.without)))
 
     def verbatim_link(self, expansions: list[Expansion]) -> str:

@@ -1,0 +1,47 @@
+"""Flagging the results of a monitor, in place."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request, Response
+from pydantic import ValidationError
+
+from corpus.errors import InputError
+from search.access.users import list_users
+from search.monitors.triage import Flagging, flag_stories
+from search.web.dependencies import CurrentCaller, CurrentService
+from search.web.pages.addresses import PostedIds
+from search.web.pages.rendering import render
+from search.web.pages.signin import Typed
+from search.web.problems import problem_of
+
+router = APIRouter(prefix="/parts")
+
+
+@router.post("/monitors/{monitor_id}/flags")
+def flag(
+    request: Request,
+    service: CurrentService,
+    caller: CurrentCaller,
+    monitor_id: str,
+    ids: PostedIds,
+    flag: Typed = "",
+    note: Typed = "",
+    assignee: Typed = "",
+    unassign: Annotated[bool, Form()] = False,
+) -> Response:
+    """Answers with the new strip of each story, in the order of `ids`."""
+    assigned = "" if unassign else assignee.strip() or None
+    try:
+        asked = Flagging.model_validate(
+            {"ids": ids, "flag": flag or None, "note": note, "assignee": assigned}
+        )
+    except ValidationError as error:
+        raise InputError(problem_of(error).detail) from None
+    triage = flag_stories(service, monitor_id, caller, asked)
+    return render(request, "parts/flagged.html", stories=[(each, triage[each]) for each in ids])
+
+
+@router.get("/assignees")
+def assignees(request: Request, service: CurrentService) -> Response:
+    users = list_users(service.store) if service.door.has_users() else []
+    return render(request, "parts/assignees.html", users=users)
