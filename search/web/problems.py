@@ -1,7 +1,10 @@
 """How each kind of error is answered over HTTP."""
 
+from collections.abc import Sequence
+
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field, ValidationError
+from pydantic_core import ErrorDetails
 from starlette.exceptions import HTTPException
 
 from corpus.errors import InputError, NotFound, OverLimit
@@ -42,20 +45,26 @@ class Problem(BaseModel):
     values: dict[str, str | int] | None = Field(default=None, description="What `detail` quotes.")
     upgrading: bool | None = Field(default=None, description="The feature waits for an upgrade.")
 
+    _faults: Sequence[ErrorDetails] = ()
+
+    @property
+    def faults(self) -> Sequence[ErrorDetails]:
+        """What `detail` lists, for a page to word in its own way."""
+        return self._faults
+
 
 def problem_of(error: Exception) -> Problem:
     if isinstance(error, HTTPException):
         return Problem(status=error.status_code, detail=error.detail)
     status = next((STATUS_OF[kind] for kind in type(error).__mro__ if kind in STATUS_OF), 422)
-    detail = str(error)
+    faults: Sequence[ErrorDetails] = ()
     if isinstance(error, RequestValidationError | ValidationError):
-        detail = "; ".join(
-            f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}"
-            for fault in error.errors()[:_MAX_LISTED_FAULTS]
-        )
+        faults = error.errors()[:_MAX_LISTED_FAULTS]
+    listed = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in faults)
+    detail = "; ".join(listed) or str(error)
     # The message may quote input that is not valid Unicode.
     detail = detail.encode(errors="replace").decode()
-    return Problem(
+    problem = Problem(
         status=status,
         detail=detail,
         position=getattr(error, "position", None),
@@ -63,3 +72,5 @@ def problem_of(error: Exception) -> Problem:
         values=getattr(error, "values", None),
         upgrading=isinstance(error, UpgradePending) or None,
     )
+    problem._faults = faults
+    return problem

@@ -96,6 +96,9 @@ def tingchao(engine_url):
 
 def contents_of(store):
     others = {kind: documents_in(store, kind) for kind in stored_kinds() if kind != "articles"}
+    others["audit"] = {
+        k: each for k, each in others["audit"].items() if each["action"] != "restore"
+    }
     return articles_in(store), stories_in(store), user_words(store, store.live("articles")), others
 
 

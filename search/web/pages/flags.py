@@ -3,16 +3,15 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
+from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
 
-from corpus.errors import InputError
 from search.access.users import list_users
 from search.monitors.triage import Flagging, flag_stories
 from search.web.dependencies import CurrentCaller, CurrentService
 from search.web.pages.addresses import PostedIds
 from search.web.pages.rendering import render
 from search.web.pages.signin import Typed
-from search.web.problems import problem_of
 
 router = APIRouter(prefix="/parts")
 
@@ -36,7 +35,7 @@ def flag(
             {"ids": ids, "flag": flag or None, "note": note, "assignee": assigned}
         )
     except ValidationError as error:
-        raise InputError(problem_of(error).detail) from None
+        raise RequestValidationError(error.errors()) from None
     triage = flag_stories(service, monitor_id, caller, asked)
     return render(request, "parts/flagged.html", stories=[(each, triage[each]) for each in ids])
 

@@ -9,9 +9,15 @@ from datetime import timedelta
 from pathlib import Path
 
 from fastapi import Request
+from pydantic_core import ErrorDetails
+
+from search.web.pages.complaints import in_chinese
+from search.web.problems import Problem
 
 LANGUAGES = ("zh", "en")
 LANGUAGE_COOKIE = "tingchao_language"
+# The sections in which a field's label may stand under its name.
+_LABELLED = ("parameter", "monitor", "filter", "alerts", "triage", "users")
 
 MESSAGES: dict[str, dict[str, str]] = {
     f"{section}.{name}": wordings
@@ -34,6 +40,26 @@ class Translator:
             {name: f"{each:,}" if isinstance(each, int) else each for name, each in values.items()}
         )
 
+    def said(self, message: str) -> str:
+        """An error message. One with no translation stays as it is."""
+        return (in_chinese(message) if self.language == "zh" else None) or message
+
+    def explained(self, problem: Problem) -> str:
+        """What is wrong, naming a field by its label where the fault lies in one."""
+        sentences = map(self._fault, problem.faults)
+        return " ".join(dict.fromkeys(sentences)) or self.said(problem.detail)
+
+    def _fault(self, fault: ErrorDetails) -> str:
+        if fault["type"] == "value_error":
+            return self.said(fault["msg"].removeprefix("Value error, "))
+        name = next((each for each in reversed(fault["loc"]) if isinstance(each, str)), "")
+        labels = (f"{section}.{name}" for section in _LABELLED)
+        label = next((self(key) for key in labels if _is_label(key)), name)
+        kind = f"fault.{fault['type']}"
+        return self(
+            kind if kind in MESSAGES else "fault.other", field=label, **fault.get("ctx", {})
+        )
+
     def who(self, name: str) -> str:
         """A caller's name. Those who are not users have one in each language."""
         return self(key) if (key := f"caller.{name}") in MESSAGES else name
@@ -51,3 +77,7 @@ class Translator:
 def language_of(request: Request) -> str:
     choices = (request.query_params.get("lang"), request.cookies.get(LANGUAGE_COOKIE))
     return next((each for each in choices if each in LANGUAGES), LANGUAGES[0])
+
+
+def _is_label(key: str) -> bool:
+    return key in MESSAGES and "{" not in MESSAGES[key]["en"]

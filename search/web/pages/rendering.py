@@ -27,7 +27,7 @@ def html_of(request: Request, template: str, **context: object) -> str:
         service=request.app.state.service,
         language=language,
         t=Translator(language),
-        caller=caller,
+        me=caller,  # `caller` means something else in a macro.
         may_write=bool(caller and caller.is_at_least("analyst")),
         may_administer=bool(caller and caller.is_at_least("administrator")),
         **context,

@@ -6,7 +6,6 @@ from fastapi import APIRouter, Request, Response
 
 from corpus.errors import InputError
 from engine.errors import EngineError
-from engine.upgrade import UpgradePending
 from search.analysis.overview import overview
 from search.analysis.topics import topics
 from search.paging.counting import count
@@ -30,7 +29,7 @@ def results(request: Request, view: CurrentView) -> Response:
         return _topics_page(request, view)
     except (InputError, EngineError) as error:
         problem = problem_of(error)
-        kind = "upgrade" if isinstance(error, UpgradePending) else kind_of(problem)
+        kind = kind_of(problem)
         return render(
             request, "search_failed.html", problem.status, view=view, problem=problem, kind=kind
         )
