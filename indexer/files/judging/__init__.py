@@ -1,6 +1,6 @@
 """Columns judged by their values, since no list of names is complete and names can mislead."""
 
-from indexer.files.judging import doubts, guesses, texts, times
+from indexer.files.judging import comments, doubts, guesses, texts, times
 from indexer.files.judging.sample import Finding, Sample, revised
 
 __all__ = ["Finding", "Sample", "judged", "revised"]
@@ -13,9 +13,11 @@ _RULES = (
     times.unusable_times,
     times.time_by_values,
     times.disagreeing_times,
+    times.fuller_times,
     guesses.link,
     texts.title_by_name,
     texts.body,
+    comments.beside_their_post,
     guesses.author,
     guesses.source,
     texts.title_by_values,

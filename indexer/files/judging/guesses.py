@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from indexer.files.judging.sample import Finding, Sample
+from indexer.files.judging.sample import Column, Finding, Sample
 from indexer.files.shapes import is_device, is_label, is_link, is_media, is_outlet
 
 _NEARLY_ALL = 0.9
@@ -16,15 +16,16 @@ _AUTHOR = re.compile(
     r"(?:author|user|owner|poster|creator|writer|reporter|blogger|member|account|\bup|\bu)"
     r"(?:s| info)?(?: ?(?:display |screen |nick ?)?name)?$"
     r"|nick(?: ?name)?$|(?:display|screen) name$"
-    r"|(?:作者|用户|博主|楼主|答主|记者|账号|帐号|up 主|[发评留回来][布表帖文论言复答信][者人])"
+    r"|(?:作者|用户|博主|楼主|答主|记者|账号|帐号|up 主"
+    r"|[发评留回来投][布表帖文论言复答信诉][者人]|zuozhe)"
     r"(?:名|名称|名字|姓名)?$|昵称$"
 )
 _BARE_NAME = re.compile(r"^(?:name|姓名|名字)$")
 _SOURCE = re.compile(
-    r"(?:source|publisher|outlet|media|site|newspaper|press|\bfrom|\bsrc|\borigin|\bmp|\bgzh)"
+    r"(?:source|publisher|outlet|media|site|newspaper|press|\bfrom|\bsrc|\borigin|\bmp|\bgzh|laiyuan)"
     r"(?: ?name)?$|(?:来源|出处|媒体|网站|报纸|报刊|刊物|公众号|发布机构|发布单位)(?:名|名称)?$"
 )
-_NO_NAME = re.compile(r"\b(?:at|ip|data|reply|like[ds]?)\b|@|艾特|提及|点赞|数据")
+_NO_NAME = re.compile(r"\b(?:at|ip|data|reply|like[ds]?)\b|艾特|提及|点赞|数据")
 
 
 def link(sample: Sample) -> Iterator[Finding]:
@@ -42,17 +43,16 @@ def link(sample: Sample) -> Iterator[Finding]:
 
 
 def author(sample: Sample) -> Iterator[Finding]:
-    """A name alone could be a place or a tag, so the column's name has to agree."""
-    names = [
-        column
-        for column in sample.free_for("author")
-        if column.share(is_label) > 0.7
-        and not column.says(_NO_NAME)
-        and (column.says(_AUTHOR) or (column.says(_BARE_NAME) and column.length <= 8))
-    ]
+    names = list(filter(is_author, sample.free_for("author")))
     if names and (sample.of("title") or sample.of("content")):
         # A handle and a nickname may both be there.
         yield Finding.guess(max(names, key=lambda each: each.length > 1), "author")
+
+
+def is_author(column: Column) -> bool:
+    """A name alone could be a place or a tag, so the column's name has to agree."""
+    is_called_so = column.says(_AUTHOR) or (column.says(_BARE_NAME) and column.length <= 8)
+    return is_called_so and not column.says(_NO_NAME) and column.share(is_label) > 0.7
 
 
 def source(sample: Sample) -> Iterator[Finding]:

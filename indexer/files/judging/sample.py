@@ -22,7 +22,7 @@ _CELLS_JUDGED = 100
 _BETWEEN_WORDS = re.compile(
     r"[\W_]+|(?<=[a-z])(?=[A-Z])|(?<=[a-zA-Z])(?![a-zA-Z])|(?<![a-zA-Z])(?=[a-zA-Z])"
 )
-_NAMELESS = re.compile(r"(?:column |Unnamed: |字段|列)?\d+")
+_NAMELESS = re.compile(r"(?:column |Unnamed: |字段|列)?\d+(?:_文本)?")
 # A repost carries its original along, and a comment its parent.
 _ANOTHERS = re.compile(
     r"^extra\b|retweet|\b(?:parent|root|quoted|reply to)\b"
@@ -62,7 +62,7 @@ class Column:
     @cached_property
     def _words(self) -> str:
         """`WB_postText` and `博主Nick` as `wb post text` and `博主 nick`."""
-        return fold(" ".join(_BETWEEN_WORDS.sub(" ", self.name).split()))
+        return fold(" ".join(_BETWEEN_WORDS.sub(" ", self.name.replace("@", " at ")).split()))
 
 
 @dataclass(frozen=True)
@@ -94,8 +94,10 @@ class Sample:
 
     def doubtable(self, field: str) -> list[Column]:
         """The field's columns, unless the user has named one."""
-        is_settled = any(name in self.chosen for name in self.layout.candidates.get(field, ()))
-        return [] if is_settled else self.of(field)
+        return [] if self.is_chosen(field) else self.of(field)
+
+    def is_chosen(self, field: str) -> bool:
+        return any(name in self.chosen for name in self.layout.candidates.get(field, ()))
 
     def free_for(self, field: str) -> list[Column]:
         """The columns to guess among, if the field needs one."""

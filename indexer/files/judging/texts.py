@@ -12,10 +12,11 @@ _BODY = re.compile(
     r"(?:text|txt|contents?|body|digest|desc|description|summary|abstract|intro|introduction|brief"
     r"|excerpt|snippet|message|msg|article|answer|comment|review|reply|post|tweet|weibo|caption"
     r"|details?|正文|全文|内容|文本|文字|摘要|简介|导语|概要|描述|详情|评论|评价|留言|回复|回答"
-    r"|弹幕|帖文|帖子|微博|博文|文章)(?: (?:raw|full|long|html|plain|clean|cn|zh))?\W*\d*$"
+    r"|弹幕|帖文|帖子|微博|博文|文章|[短长影点书]评|转发理由|转发语|neirong|zhengwen)"
+    r"(?: (?:raw|full|long|html|plain|clean|cn|zh))?\W*\d*$"
 )
 _TITLE = re.compile(
-    r"(?:title|headline|heading|question|标题|题名|题目|问题|主题)(?: ?(?:text|名称))?$"
+    r"(?:title|headline|heading|question|标题|题名|题目|问题|主题|词条|biaoti)(?: ?(?:text|名称))?$"
 )
 _TITLE_OF_ANOTHER = re.compile(r"\bsub|music|song|job|topic|副|音乐|歌|话题|合集")
 _NAME = re.compile(r"name$|名称?$|新闻|文章")
@@ -29,28 +30,30 @@ _NOT_ITS_TEXT = re.compile(
 _BIOGRAPHY = re.compile(r"desc|intro|summary|简介|描述|介绍")
 _OF_AN_ACCOUNT = re.compile(r"fans|follow|gender|\bsex\b|avatar|birthday|粉丝|关注|性别|头像|生日")
 _OF_A_POST = re.compile(r"comment|repost|share|评论|转发|分享")
+_COUNT_OF_POSTS = re.compile(r"(?:statuses|posts|videos|tweets|answer) count|(?:微博|作品|笔记)数")
 _SENTENCE_WORDS = 12
 _HEADLINE_WORDS = range(6, 60)
 
 
 def body(sample: Sample) -> Iterator[Finding]:
     """Also in place of a summary, beside which the whole text stands under an unknown name."""
-    least = 0.0
+    # Beside a title of its own, a few words are a label. Beside a shared one, they are a reply.
+    least = 5.0 if any(each.variety > 0.7 for each in sample.of("title")[:1]) else 0.0
     if named := sample.of("content"):
         if not (sample.doubtable("content") and named[0].says(_SUMMARY)):
             return
         least = max(2 * named[0].length, 5 * _SENTENCE_WORDS)
-    texts = [each for each in sample.free if each.length > least and _is_body(each, sample)]
+    texts = [each for each in sample.free if each.length > least and is_body(each, sample)]
     if texts:
         longest = max(texts, key=lambda each: each.length * each.fill * (1 + each.says(_BODY)))
         yield Finding.guess(longest, "content")
 
 
-def _is_body(column: Column, sample: Sample) -> bool:
+def is_body(column: Column, sample: Sample) -> bool:
     if column.says(_NOT_ITS_TEXT) or column.share(lambda text: count_of(text) is not None) > 0.5:
         return False
     if column.says(_BODY):
-        return column.length >= (6 if sample.of("title") else 2)
+        return column.length >= 2
     # A report's cover sheet has sentences too, but no field of an article beside them.
     if sample.is_sheet and not sample.layout.candidates:
         return False
@@ -89,11 +92,10 @@ def as_accounts(sample: Sample) -> str | None:
     """Why the table is a list of accounts, whose biographies would pass for bodies, if it is."""
     bodies = sample.doubtable("content")
     traits = [name for name, column in sample.columns.items() if column.says(_OF_AN_ACCOUNT)]
-    is_of_posts = (
-        sample.of("title")
-        or sample.of("published_at")
-        or any(column.says(_OF_A_POST) for column in sample.columns.values())
-    )
+    names = sample.columns.values()
+    # An account has a time of creation too.
+    is_dated = sample.of("published_at") and not any(each.says(_COUNT_OF_POSTS) for each in names)
+    is_of_posts = sample.of("title") or is_dated or any(each.says(_OF_A_POST) for each in names)
     if bodies and bodies[0].says(_BIOGRAPHY) and len(traits) >= 2 and not is_of_posts:
         return say("accounts", columns=listed(traits), column=bodies[0].name)
     return None

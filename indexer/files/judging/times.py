@@ -11,7 +11,7 @@ from indexer.files.judging.sample import Column, Finding, Sample
 from indexer.files.messages import say
 from indexer.files.options import ReadOptions
 from indexer.files.shapes import is_number, words_in
-from indexer.files.times import parse_time
+from indexer.files.times import is_date_alone, parse_time
 
 _TIME = re.compile(r"time|date|\b(?:ts|at|day|when)\b|pub|creat|updat|modif|时间|日期|发[布表]于")
 _PUBLISHED = re.compile(r"pub|post|release|issue|creat|\bctime|发|评论|回答|创建|上传")
@@ -31,7 +31,7 @@ _ANY_CRAWL = datetime(2024, 12, 31, tzinfo=UTC)
 
 
 def time_by_values(sample: Sample) -> Iterator[Finding]:
-    if not sample.of("published_at") and (column := _best_time(sample.free)):
+    if not sample.of("published_at") and (column := best_time(sample.free)):
         yield Finding.guess(column, "published_at")
 
 
@@ -43,7 +43,7 @@ def unusable_times(sample: Sample) -> Iterator[Finding]:
     other = next((each for each in named if each.share(_is_time) >= _MOST), None)
     if other and named[0].share(_CLOCK.fullmatch) > _MOST:
         return  # The date and the time of day, apart.
-    if other := other or _best_time(sample.free):
+    if other := other or best_time(sample.free):
         note = say("not_the_time", column=named[0].name, other=other.name)
         yield Finding(other.name, "published_at", True, note)
 
@@ -63,6 +63,23 @@ def disagreeing_times(sample: Sample) -> Iterator[Finding]:
             return
 
 
+def fuller_times(sample: Sample) -> Iterator[Finding]:
+    """A column of dates may stand beside one with the same dates and their times of day."""
+    named = sample.doubtable("published_at")
+    if not named or named[0].share(_has_clock) or named[0].share(_moment) < _MOST:
+        return
+    days, fuller = (
+        named[0],
+        best_time([each for each in named + sample.free if each.share(_has_clock)]),
+    )
+    if fuller and days.cells.keys() <= fuller.cells.keys():
+        pairs = [(_moment(days.cells[row]), _moment(fuller.cells[row])) for row in _rows_of(days)]
+        if all(
+            day and time and timedelta() <= time - day < timedelta(days=1) for day, time in pairs
+        ):
+            yield Finding.guess(fuller, "published_at")
+
+
 def crawl_column(sample: Sample) -> str | None:
     """The column that completes times such as 3小时前, if there are such."""
     if not any(each.share(_needs_crawl_time) for each in sample.of("published_at")[:1]):
@@ -71,7 +88,7 @@ def crawl_column(sample: Sample) -> str | None:
     return next((each.name for each in crawls if each.share(_moment) == 1), None)
 
 
-def _best_time(columns: list[Column]) -> Column | None:
+def best_time(columns: list[Column]) -> Column | None:
     times = [
         column
         for column in columns
@@ -90,7 +107,9 @@ def _best_time(columns: list[Column]) -> Column | None:
 def _are_bare_times(column: Column) -> bool:
     """A headline may hold a date, and a user's number looks like a Unix time."""
     if column.share(is_number) < _MOST:
-        return column.share(lambda text: words_in(text) <= 7) >= _MOST
+        return (
+            column.share(lambda text: words_in(text) <= (20 if _CLOCK.search(text) else 7)) >= _MOST
+        )
     moments = [_moment(text) for text in column.texts if len(text) >= 10]
     if not column.is_nameless or len(moments) < len(column.texts):
         return False
@@ -110,13 +129,22 @@ def _moment(text: str, crawled_at: datetime | None = None) -> datetime | None:
     return None
 
 
+def _has_clock(text: str) -> bool:
+    moment = _moment(text)
+    return bool(moment and not is_date_alone(text, moment) and "00:00:00" not in text)
+
+
+def _rows_of(column: Column) -> list[int]:
+    return list(column.cells)[: len(column.texts)]
+
+
 def _needs_crawl_time(text: str) -> bool:
     return _is_time(text) and not _moment(text)
 
 
 def _hours_between(one: Column, other: Column) -> int:
     """The whole hours by which nearly all rows differ, or 0."""
-    rows = sorted(one.cells.keys() & other.cells.keys())[: len(one.texts)]
+    rows = [row for row in _rows_of(one) if row in other.cells]
     pairs = ((_moment(one.cells[row]), _moment(other.cells[row])) for row in rows)
     gaps = Counter(round(abs(a - b) / timedelta(minutes=2)) for a, b in pairs if a and b)
     gap, times = gaps.most_common(1)[0] if gaps else (0, 0)

@@ -51,6 +51,7 @@ def test_a_field_is_found_by_its_values(table, name, field, cells):
     [
         {"x": WRITTEN},
         {"ctime": EPOCHS},
+        {"日期": [each[:10] for each in WRITTEN], "完整日期": WRITTEN},
         {"更新时间": WRITTEN[::-1], "上传时间": WRITTEN},
         {"采集时间": WRITTEN[::-1], "showTime": WRITTEN},
         {"time": ["03:25", "11:02"], "senddate": EPOCHS},
@@ -73,7 +74,7 @@ def test_the_time_is_found(table, columns):
         {"头像url": LINKS, "user_link": LINKS, "x": [f"{each}.jpg" for each in LINKS]},
         {
             "用户所在地": ["云溪", "临江"],
-            "at_users": NAMES,
+            "@用户": NAMES,
             "user": [17, 18],
             "评论": ["评论", "12"],
         },
@@ -89,6 +90,13 @@ def test_what_is_not_the_articles_own_is_not_guessed(table, columns):
 def test_a_whole_text_wins_over_a_named_summary(table):
     whole = [each * 5 for each in BODIES]
     assert table({"摘要": BODIES, "detail": whole}).each("content") == whole
+
+
+def test_a_comment_beside_its_repeated_post_is_the_article(table):
+    post = {"微博正文": [METRO] * 2, "发布时间": ["2021-01-01"] * 2, "博主": ["云溪发布"] * 2}
+    reading = table(post | {"评论内容": ["支持", "几点来水"], "评论时间": WRITTEN, "评论者": NAMES})
+    assert reading.each("content") == ["支持", "几点来水"]
+    assert (reading.times(), reading.each("author")) == (TIMES, NAMES)
 
 
 def test_columns_of_tone_and_engagement_are_kept_and_not_called_unused(table):
