@@ -15,6 +15,8 @@ from indexer.files.text import MAX_ROW_CHARS, ROW_TOO_LONG, UNDECODABLE, has_und
 
 _SEPARATORS = ",\t;|\x01，；"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\s*\n', re.I)
+# Around a table that was copied from a chat.
+_FENCE = re.compile(r"```[a-z]*\s*")
 _NONE = "\0"
 
 csv.field_size_limit(MAX_ROW_CHARS)
@@ -61,7 +63,8 @@ def delimited_lines(lines: Iterator[tuple[int, str | None]], separator: str) -> 
             ):
                 number, first = taken[0]
                 taken.clear()
-                if not (number == 1 and _SEPARATOR_LINE.fullmatch(first or "")):
+                declares = number == 1 and _SEPARATOR_LINE.fullmatch(first or "")
+                if not (declares or _FENCE.fullmatch(first or "")):
                     yield _checked(number, cells)
             return
         except csv.Error:

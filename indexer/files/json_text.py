@@ -19,7 +19,7 @@ _LENIENT = json.JSONDecoder(
     parse_constant=lambda _: None,
     parse_int=lambda digits: int(digits) if len(digits) < 19 else digits,
 )
-_BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
+_BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff]++|(?:#|//).*\n|```[a-z]*)*+")
 _SURELY_SHALLOW = 200
 _COMMENTS = ("#", "//")
 
