@@ -7,19 +7,16 @@ from itertools import chain, islice
 
 from corpus.errors import InputError
 from corpus.tone.labels import unread_tone_column
-from indexer.files.choices import Choices, Memory, signature_of
-from indexer.files.columns import NO_FIELD
+from indexer.files.choices import Choices, Memory
 from indexer.files.entries import Entry, IdKind, entry_of
-from indexer.files.exported import is_our_export
 from indexer.files.fields import article_of
-from indexer.files.ids import ROUNDED, IdColumns, SeenIds, id_of, is_rounded, is_small, repeated
-from indexer.files.judging.sample import columns_in
+from indexer.files.ids import ROUNDED, SeenIds, id_of, is_rounded, is_small, repeated
 from indexer.files.messages import cause_of, field_at_fault, say
 from indexer.files.options import ReadOptions
-from indexer.files.reading import ByNames, ByValues, Plan
 from indexer.files.reports import Notice, Rejection, Report, Row
 from indexer.files.rows import first_rows
 from indexer.files.shapes import words_in
+from indexer.files.table_reading import TableReading
 from indexer.files.tally import Tally
 
 _WORDS_OF_A_NAME = 4
@@ -33,39 +30,13 @@ class ArticleTable:
         memory: Memory,
         read_as: Choices | None = None,
     ) -> None:
-        """`read_as` is what a file of rejected rows says of itself."""
-        self._head, self._rest, self._memory = first_rows(items), items, memory
+        self._head, self._rest = first_rows(items), items
         self.place = self._head[0].place.at(None)
         self.is_skipped = self.place.sheet in options.skipped_sheets
         rows = [item for item in self._head if isinstance(item, Row)]
-        self.names = tuple(dict.fromkeys(chain(*dict.fromkeys(row.layout.columns for row in rows))))
-        is_ours = any(is_our_export(row.record) for row in rows)
-        columns = columns_in(rows)
-        self.examples = {name: column.texts[0] for name, column in columns.items()}
-        columns = {} if is_ours else columns
-
-        def reading(choices: Choices) -> ByValues:
-            return ByValues(rows, choices.applied_to(options, memory.zone), self.names, columns)
-
-        self._signature = None if read_as else signature_of(self.names)
-        self._past = memory.past.get(self._signature or "", ())
-        self._stated = memory.stated_in(options, self.names, self.place.sheet)
-        self._choices = self._stated.over(read_as or self._remembered(options))
-        self._reading = reading(self._choices)
-        if not self._stated.date_order and (shown := self._reading.shown_order):
-            # The file's own dates are surer than the order that another file had.
-            self._choices = self._choices.model_copy(update={"date_order": None})
-            self._reading.options = replace(self._reading.options, date_order=shown)
-        others = [each for each in (*self._past, Choices()) if each != self._choices]
-        released = [self._stated, Choices()] if self._stated != Choices() else [Choices()]
-        self._other_readings = [
-            *map(reading, others),
-            *(ByNames(rows, each.applied_to(options, memory.zone)) for each in released),
-        ]
-
-        self._is_vouched_now = is_ours or "id" in self._stated.columns.values()
-        self._ids = IdColumns(vouched=is_ours or "id" in self._choices.columns.values())
-        self._doubt = self._ids.judge([self._reading.plan(row).row for row in rows])
+        self._how = TableReading(rows, options, memory, read_as)
+        self._reading, self._ids, self.names = self._how.current, self._how.ids, self._how.names
+        self.examples = {name: column.texts[0] for name, column in self._how.columns.items()}
 
     @property
     def fields(self) -> dict[str, str | None]:
@@ -94,14 +65,8 @@ class ArticleTable:
 
     def entries(self, most: int | None = None) -> Iterator[Entry | Report]:
         """The rows' articles, with what the user must know before and after them."""
-        if self.names and self._signature and self._choices != (self._past or [Choices()])[-1]:
-            self._memory.keep(self._signature, self._choices)
-        notes = [*self._reading.notes, self._doubt]
-        if remembered := self._choices.beyond(self._stated):
-            notes.insert(0, say("remembered", choices=remembered))
-        if (order := self._reading.shown_order) and not self._stated.date_order:
-            notes.append(say("date_order", order=say(order)))
-        yield from (Notice(self.place, note) for note in notes if note)
+        self._how.remember()
+        yield from (Notice(self.place, note) for note in self._how.notes)
 
         tally = Tally()
         with closing(SeenIds()) as seen:
@@ -124,10 +89,15 @@ class ArticleTable:
             given = id_of(plan.row.record.get(column)) if column else ""
             if is_rounded(given):
                 notes, column, given = [ROUNDED], None, ""
-            article, incomplete = article_of(*plan, column)
+            try:
+                article, incomplete = article_of(*plan, column)
+            except InputError as error:
+                plan = self._reading.without_guessed_time(plan)
+                article, incomplete = article_of(*plan, column)
+                notes.append(say("kept_undated", cause=cause_of(error)))
             if column and given and not self._ids.vouched and seen.taken_by_another(article):
                 article, _ = article_of(*plan, id_column=None)
-                notes, given = [repeated(given, column)], ""
+                notes, given = [*notes, repeated(given, column)], ""
         except InputError as error:
             yield self._rejection(replace(plan.row, record=row.record), cause_of(error))
             return
@@ -137,20 +107,12 @@ class ArticleTable:
             notes.append(say("unread_tone", column=unread, cell=article.extra[unread][:40]))
         yield from (Notice(row.place, note) for note in notes if tally.is_news(note))
         tally.count(article)
-        yield entry_of(article, self._kind_of(given), plan, self._other_plans(row, plan))
-
-    def _other_plans(self, row: Row, plan: Plan) -> list[Plan]:
-        # Before its ids were vouched for, the same reading gave derived ones.
-        others = [plan] if "id" in self._choices.columns.values() else []
-        for other in (reading.plan(row) for reading in self._other_readings):
-            if other != plan and other not in others:
-                others.append(other)
-        return others
+        yield entry_of(article, self._kind_of(given), plan, self._how.other_plans(row, plan))
 
     def _kind_of(self, given: str) -> IdKind:
         if not given:
             return "derived"
-        return "small" if is_small(given) and not self._is_vouched_now else "given"
+        return "small" if is_small(given) and not self._how.is_vouched_now else "given"
 
     def _rejection(self, row: Row, cause: str) -> Rejection:
         field = field_at_fault(cause) or ""
@@ -160,14 +122,4 @@ class ArticleTable:
         return self._mendable(replace(rejection, column=column))
 
     def _mendable(self, rejection: Rejection) -> Rejection:
-        """On their own, a few rejected rows could not show how their table was read."""
-        found = {f.column: f.field if f.holds else NO_FIELD for f in self._reading.findings}
-        whole = self._choices.over(Choices(columns=found, date_order=self._reading.shown_order))
-        read_as = whole.model_dump_json(exclude_defaults=True) if whole != Choices() else ""
-        return replace(rejection, read_as=read_as)
-
-    def _remembered(self, options: ReadOptions) -> Choices:
-        """Numbered columns say nothing of what a table is, so nothing is carried over to it."""
-        if not self._past or options.forget or self.names[:2] == ("column 1", "column 2"):
-            return Choices()
-        return Choices(columns=self._past[-1].columns, date_order=self._past[-1].date_order)
+        return replace(rejection, read_as=self._how.as_json)

@@ -92,6 +92,14 @@ class ByValues(ByNames):
                 options = replace(options, crawled_at=crawled_at)
         return Plan(self._tidied(row) if self.sample.columns else row, options)
 
+    def without_guessed_time(self, plan: Plan) -> Plan:
+        """For a row whose time cannot be read, since a guess of ours must not cost it."""
+        row, options = plan
+        column = row.layout.column_for("published_at", row.record)
+        guesses = [each for each in self.findings if (each.column, each.holds) == (column, True)]
+        layout = revised(row.layout, [replace(each, holds=False) for each in guesses])
+        return Plan(replace(row, layout=layout), options)
+
     def _tidied(self, row: Row) -> Row:
         title, link = row.get("title"), row.get("url")
         if isinstance(title, str) and "</" in title and not self.options.keep_html:

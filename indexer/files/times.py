@@ -4,8 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import UTC, date, datetime, time, timedelta, tzinfo
-from decimal import Decimal
+from datetime import date, datetime, time, timedelta, tzinfo
 from typing import Any, get_args
 
 from dateutil import parser
@@ -15,12 +14,11 @@ from corpus.folding import fold
 from indexer.files.cells import label_of
 from indexer.files.messages import say
 from indexer.files.options import DateOrder, ReadOptions
+from indexer.files.time_numbers import from_number, in_full, is_rounded_time
 from indexer.files.time_spelling import respelled, time_inside
 
 _ISO = re.compile(r"[1-9]\d{3}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[+-]\d\d:?\d\d)?)?", re.ASCII)
 _NUMBER = re.compile(r"\d+(?:\.\d+)?", re.ASCII)
-_SCIENTIFIC = re.compile(r"\d[.,]?(\d*)[eE]\+?\d\d?", re.ASCII)
-_DIGITS_TO_THE_MINUTE = 9
 _NO_TIME = re.compile(r"|0|无|暂无|未知|不详|0000-00-00.*")
 _YEAR_FIRST = re.compile(r"(\d{4})-(\d\d?)-(\d\d?)(?!\d)(.*)")
 _YEAR_UNCLEAR = re.compile(r"(\d\d?)-(\d\d?)-(\d{4}|\d\d?)(?![\d:])(.*)")
@@ -35,10 +33,6 @@ _TIME_OF_DAY = re.compile(r"\d:\d|\d ?[ap]m|0000")
 _MONTH_NAME = re.compile("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec")
 _ZONE_HOURS = {"UTC": 0, "GMT": 0, "Z": 0, "HKT": 8, "SGT": 8, "JST": 9, "KST": 9, "CET": 1}
 _ZONE_HOURS |= {"CEST": 2, "EST": -5, "EDT": -4, "PST": -8, "PDT": -7}
-_EXCEL_DAY_ZERO = datetime(1899, 12, 30)
-_EXCEL_DAYS = range(20_000, 70_000)
-_DIGIT_FORMATS = {8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
-_TICKS_A_SECOND = {9: 1, 10: 1, 12: 10**3, 13: 10**3, 16: 10**6, 19: 10**9}
 _LONGEST = 200
 
 
@@ -91,10 +85,10 @@ def _plain(text: str) -> str:
 def _parse(text: str, options: ReadOptions) -> datetime | None:
     if _NO_TIME.fullmatch(text):
         return None
-    if _NUMBER.fullmatch(text):
-        return _from_number(text)
-    if match := _SCIENTIFIC.fullmatch(text):
-        return _from_scientific(text, digits=1 + len(match[1]))
+    if is_rounded_time(text):
+        raise IncompleteTime(text, say("rounded_time"))
+    if _NUMBER.fullmatch(number := in_full(text)):
+        return from_number(number)
     try:
         return _from_words(text, options)
     except InputError:
@@ -103,15 +97,6 @@ def _parse(text: str, options: ReadOptions) -> datetime | None:
         if not (inner := time_inside(text)):
             raise
     return _from_words(inner, options)
-
-
-def _from_scientific(text: str, digits: int) -> datetime:
-    whole = str(int(Decimal(text.replace(",", "."))))
-    if len(whole) not in _TICKS_A_SECOND and len(whole) not in _DIGIT_FORMATS:
-        raise ValueError(text)
-    if digits < _DIGITS_TO_THE_MINUTE:
-        raise IncompleteTime(text, say("rounded_time"))
-    return _from_number(whole)
 
 
 def _from_words(text: str, options: ReadOptions) -> datetime:
@@ -133,18 +118,6 @@ def _from_words(text: str, options: ReadOptions) -> datetime:
     if _TOO_VAGUE.fullmatch(plain):
         raise IncompleteTime(text)
     return _in_english(plain, text, options)
-
-
-def _from_number(text: str) -> datetime:
-    number, digits = float(text), text.partition(".")[0]
-    if int(number) in _EXCEL_DAYS:
-        return _EXCEL_DAY_ZERO + timedelta(seconds=round(number * 86400))
-    # As seconds since 1970, numbers that start with these years lie after 2032.
-    if len(digits) in _DIGIT_FORMATS and (digits[:2] == "20" or len(digits) == 8):
-        return datetime.strptime(digits, _DIGIT_FORMATS[len(digits)])
-    if len(digits) not in _TICKS_A_SECOND:
-        raise ValueError(text)
-    return datetime.fromtimestamp(number / _TICKS_A_SECOND[len(digits)], UTC)
 
 
 def _readings(first: str, second: str, third: str) -> dict[DateOrder, date]:

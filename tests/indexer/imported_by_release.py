@@ -10,5 +10,5 @@ from tingchao.settings import Settings
 from tingchao.wiring import open_store
 
 assert Path(indexer.__file__).is_relative_to(Path.cwd()), "This is not the released code."
-items = read_articles([Path(sys.argv[1])], ReadOptions())
+items = read_articles([Path(sys.argv[1])], ReadOptions(columns={"帖文": "content"}))
 print(import_articles(open_store(Settings()), items).new)

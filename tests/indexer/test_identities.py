@@ -137,10 +137,11 @@ def test_a_corrected_column_replaces_the_articles_and_is_remembered(desk):
 
 def test_a_remembered_order_of_dates_yields_to_a_files_own(desk):
     desk.imports(f"内容,date\n{prose(3)},01/02/2024\n", date_order="dmy")
+    desk.imports(f"内容,date\n{prose(14)},13/02/2024\n")
     desk.imports(f"内容,date\n{prose(4)},03/04/2024\n")
     desk.imports(f"内容,date\n{prose(5)},05/06/2024\n{prose(6)},05/26/2024\n")
     days = [f"{each.astimezone(ReadOptions().zone):%m-%d}" for each in desk.stored("published_at")]
-    assert days == ["02-01", "04-03", "05-06", "05-26"]
+    assert days == ["02-01", "02-13", "04-03", "05-06", "05-26"]
 
 
 def test_rows_that_a_poor_reading_made_one_come_apart(desk):
@@ -161,6 +162,7 @@ def test_vouching_for_row_numbers_later_doubles_nothing(desk):
 
 
 READ_BETTER = {
+    "mapped.csv": f"帖文,发帖人\n{prose(15)},小舟\n",
     "summary.jsonl": json_lines([{"title": "恢复供水", "digest": WATER}]),
     "time.csv": f"正文,刊出,发帖人\n{MILK},2021-01-15 08:36,小舟\n",
     "device.csv": f"text,source,video_url\n{METRO},iPhone客户端,无\n",
@@ -181,11 +183,11 @@ def test_what_the_release_imported_is_updated_by_a_better_reading(
         (folder / name).write_text(content, "utf-8")
     script = Path(__file__).with_name("imported_by_release.py")
     release = checkout(tmp_path / "release")
-    assert run_released(release, script, folder, es_url=engine_url, index=store.prefix) == "27\n"
+    assert run_released(release, script, folder, es_url=engine_url, index=store.prefix) == "28\n"
     ids = set(articles_in(store))
 
-    assert tingchao("index", str(folder)).stdout.startswith("0 new, 27 updated, 0 unchanged")
-    assert tingchao("index", str(folder)).stdout.startswith("0 new, 0 updated, 27 unchanged")
+    assert tingchao("index", str(folder)).stdout.startswith("0 new, 28 updated, 0 unchanged")
+    assert tingchao("index", str(folder)).stdout.startswith("0 new, 0 updated, 28 unchanged")
     assert set(articles_in(store)) == ids
     assert articles_in(store)["river88"][0].extra == {"ID": "river88"}
 

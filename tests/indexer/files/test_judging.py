@@ -87,6 +87,12 @@ def test_what_is_not_the_articles_own_is_not_guessed(table, columns):
     assert "only the title is searched: 2 of 2" in reading.notices
 
 
+def test_a_guessed_time_that_cannot_be_read_does_not_cost_its_row(table):
+    reading = table({"text": BODIES * 3, "刊出": [*WRITTEN * 2, WRITTEN[0], "待定"]})
+    assert (reading.times()[4:], reading.rejections) == ([TIMES[0], None], [])
+    assert "'待定' is not a time" in reading.notices
+
+
 def test_a_whole_text_wins_over_a_named_summary(table):
     whole = [each * 5 for each in BODIES]
     assert table({"摘要": BODIES, "detail": whole}).each("content") == whole
