@@ -74,7 +74,7 @@ def title_by_name(sample: Sample) -> Iterator[Finding]:
 
 
 def title_by_values(sample: Sample) -> Iterator[Finding]:
-    """Beside a body, short texts are too often something else for the values alone to decide."""
+    """A few words are too often something else for the values alone to decide."""
     titles = [
         column
         for column in sample.free_for("title")
@@ -82,7 +82,11 @@ def title_by_values(sample: Sample) -> Iterator[Finding]:
         and min(column.variety, column.fill) > 0.8
         and column.share(lambda text: text.endswith("。") or holds_date(text)) < 0.3
         and not (column.says(_TITLE_OF_ANOTHER) or column.says(_NOT_ITS_TEXT))
-        and (column.is_nameless or (column.says(_NAME) and not sample.of("content")))
+        and (
+            column.is_nameless
+            or column.length >= _SENTENCE_WORDS
+            or (column.says(_NAME) and not sample.of("content"))
+        )
     ]
     if titles and (sample.of("content") or sample.of("published_at") or sample.of("url")):
         yield Finding.guess(max(titles, key=lambda each: each.length), "title")

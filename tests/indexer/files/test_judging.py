@@ -93,6 +93,14 @@ def test_a_guessed_time_that_cannot_be_read_does_not_cost_its_row(table):
     assert "'待定' is not a time" in reading.notices
 
 
+def test_headlines_are_found_beside_a_body_and_nicknames_are_not(table):
+    headlines = [f"云溪市有关部门通报{each}" for each in TITLES]
+    assert table({"正文": BODIES, "甲": headlines}).each("title") == headlines
+    assert table({"正文": BODIES, "甲": ["爱吃鱼的小舟同学", "江边吹来的一阵风"]}).each(
+        "title"
+    ) == ["", ""]
+
+
 def test_a_whole_text_wins_over_a_named_summary(table):
     whole = [each * 5 for each in BODIES]
     assert table({"摘要": BODIES, "detail": whole}).each("content") == whole

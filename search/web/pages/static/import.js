@@ -179,6 +179,13 @@ function take(files) {
   added.forEach((upload) => upload.preview());
 }
 
+// The first click moves the page, so the second of a double click would hit another file's button.
+page.addEventListener("click", (event) => {
+  if (event.detail < 2 || !event.target.matches("button")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}, true);
+
 picker.addEventListener("change", () => {
   take(picker.files);
   picker.value = ""; // So that the same file can be chosen again.
