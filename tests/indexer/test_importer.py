@@ -98,7 +98,7 @@ def start_import(tmp_path, store, proxy):
 
 def test_an_import_from_a_thread_counts_its_outcomes(store, small_batches, monkeypatch):
     monkeypatch.setattr(importer, "_STORIES_A_REQUEST", 25)
-    edited, progress = Article(id="a0", title="更正", content=FEW[0].content), []
+    edited, progress = Article(id="a0", author="小舟", content=FEW[0].content), []
     with ThreadPoolExecutor() as thread:
         summary = thread.submit(import_articles, store, [*FEW, FEW[1], edited], progress.append)
     assert summary.result() == importer.ImportSummary(new=60, updated=1, unchanged=1, stories=50)

@@ -2,11 +2,18 @@ import io
 import json
 from base64 import b64decode
 
+import pytest
 from python_calamine import CalamineWorkbook
 
 from tests.reading import MILK, WATER, workbook
 
 TABLE = "标题,发布时间,备注\n城东停水,2025-03-01 08:00,甲\n城西停电,某天,乙\n"
+
+
+@pytest.fixture
+def store(new_store):
+    """One for each test, since these count what is in it."""
+    return new_store()
 
 
 def upload(client, path, content, name="新闻.csv", **options):
