@@ -26,6 +26,7 @@ from tingchao.commands import (
     tone,
     topics,
     users,
+    voices,
 )
 from tingchao.logs import log_config
 
@@ -46,6 +47,7 @@ for family in (
     search,
     synonyms,
     topics,
+    voices,
     stories,
     tone,
     monitor,

@@ -1,5 +1,6 @@
 """Articles and stories over time, in the calendar of the configured zone."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta, tzinfo
 from typing import Literal
 
@@ -59,10 +60,15 @@ class Timeline(BaseModel):
     later: int = Field(default=0, description="Stray matches long after the last period.")
 
 
-def timeline(ranking: Ranking, dedup: Dedup = "story", hourly: bool = True) -> Timeline:
-    """From the first match to the last, or over the whole period that a recent search names."""
+def timeline(
+    ranking: Ranking, dedup: Dedup = "story", hourly: bool = True, over: Sequence[datetime] = ()
+) -> Timeline:
+    """From the first match to the last, or over the whole period that a recent search names.
+
+    Timelines that are given the same moments as `over` have the same periods.
+    """
     span = span_of(ranking)
-    moments = [each for each in (span.first, span.last) if each]
+    moments = [*over] or [each for each in (span.first, span.last) if each]
     since, until = ranking.search.period(ranking.now)
     if since and timedelta() < (until or ranking.now) - since <= _LONGEST_SPAN["day"]:
         moments += [since, until or ranking.now]
@@ -81,7 +87,9 @@ def timeline(ranking: Ranking, dedup: Dedup = "story", hourly: bool = True) -> T
         "min_doc_count": 0,
         "extended_bounds": bounds,
     }
-    ends = _whole_periods(first, last, interval, ranking.now.tzinfo) if span.has_strays else {}
+    ends = (
+        _whole_periods(first, last, interval, ranking.now.tzinfo) if over or span.has_strays else {}
+    )
     groups = {"groups": {"cardinality": {"field": FOLDED_FIELD[dedup]}}, "tones": BY_TONE}
     answer = ranking.aggregate(
         {

@@ -9,7 +9,7 @@ from datetime import date, datetime
 
 import xlsxwriter
 
-Cell = str | int | datetime | date
+Cell = str | int | float | datetime | date
 
 MAX_CELL_UNITS = 32_767
 """Excel's limit, in UTF-16 code units. It breaks a CSV row apart at a longer cell."""
@@ -50,7 +50,7 @@ def xlsx_bytes(
                     sheet, line = _new_sheet(workbook, header, widths), 0
                 line += 1
                 for column, cell in enumerate(row):
-                    if isinstance(cell, int):
+                    if isinstance(cell, int | float):
                         sheet.write_number(line, column, cell)
                     elif isinstance(cell, datetime) and cell.year > 1900:
                         sheet.write_datetime(line, column, cell.replace(tzinfo=None), time_format)
@@ -74,8 +74,8 @@ def _new_sheet(
     return sheet
 
 
-def _csv_cell(cell: Cell) -> str | int:
-    if isinstance(cell, int):
+def _csv_cell(cell: Cell) -> str | float:
+    if isinstance(cell, int | float):
         return cell
     if isinstance(cell, datetime):
         return f"{cell:%Y-%m-%d %H:%M:%S}"

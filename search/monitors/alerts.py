@@ -75,6 +75,11 @@ def _check(
             to = destinations(service, monitor, own[monitor.id], webhook)
             behind = [each for each in to if each.delivered < latest]
             unprinted = printing and monitor.reported < latest
+            # The pages show surges too, so a monitor needs no channel to look for them.
+            unwatched = monitor.alerts.watches_spikes and monitor.watched < latest
+            if not (behind or unprinted or unwatched):
+                yield Report(monitor, [])
+                continue
             report, until = round_.visit(monitor, behind, unprinted, now)
             yield report
             if until > monitor.reported:
@@ -94,17 +99,16 @@ class _Round:
         news, until, wait = News(), 0, 0.0
         failure: Exception | None = None
         try:
-            if behind or unprinted:
-                watch = Watch.of(self.service, monitor, now)
-                if unprinted:
-                    news, until = watch.everything_after(monitor.reported), watch.turn
-                for to in behind:
-                    try:
-                        self._deliver(watch, to)
-                    except RateReached as reached:
-                        wait = max(wait, reached.seconds)
-                    except DeliveryFailed as error:
-                        failure = error
+            watch = Watch.of(self.service, monitor, now)
+            if unprinted:
+                news, until = watch.everything_after(monitor.reported), watch.turn
+            for to in behind:
+                try:
+                    self._deliver(watch, to)
+                except RateReached as reached:
+                    wait = max(wait, reached.seconds)
+                except DeliveryFailed as error:
+                    failure = error
         except (EngineError, InputError) as error:
             failure = error
         except Exception as error:

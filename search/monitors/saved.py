@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Callable
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any, Literal
 
 from pydantic import Field, model_validator
@@ -11,20 +11,15 @@ from corpus.errors import NotFound, OverLimit
 from engine.lease import Lease
 from engine.records import Record, Records
 from search.access.callers import LOCAL, Caller
-from search.analysis.timeline import Period, timeline
 from search.monitors.channels import channels_of, remove_channel
 from search.monitors.looks import marks_of, note_look
 from search.monitors.plans import Plan
 from search.monitors.rules import Alerts
-from search.paging.counting import count
-from search.paging.ranking import Ranking
-from search.paging.results import on_latest
 from search.query.criteria import Search
 from search.query.flags import StoredAct
 from search.service import Service
 
 MAX_MONITORS = 1_000
-TREND_DAYS = 14
 
 
 Mark = Literal["seen", "reported", "delivered", "watched"]
@@ -53,13 +48,6 @@ class Monitor(Record):
         """Its matches, without the stories that were flagged as irrelevant."""
         within = {"flags_of": self.id, "since": since, "until": until}
         return self.plan.search(new_after).model_copy(update=within)
-
-
-class MonitorStatus(Monitor):
-    query: str
-    new_stories: int = Field(description="Stories that are new since the last look.")
-    latest: int = Field(description="The mark that says that all of those have been seen.")
-    trend: list[Period] = Field(description="Matches on each of the last 14 days.")
 
 
 def create_monitor(service: Service, plan: Plan, alerts: Alerts | None = None) -> Monitor:
@@ -132,22 +120,6 @@ def delete_monitor(service: Service, monitor_id: str) -> None:
     _monitors(service).remove(monitor.id)
     acts = Records(service.store, StoredAct)
     acts.remove(*(each.id for each in acts.holding("monitor_id", [monitor.id])))
-
-
-def status_of(service: Service, monitor: Monitor) -> MonitorStatus:
-    def read(new: Ranking) -> MonitorStatus:
-        first_day = new.now.date() - timedelta(days=TREND_DAYS - 1)
-        days = {"since": first_day.isoformat(), "until": new.now.date().isoformat()}
-        recent = new.changed(new_after=0, **days)
-        return MonitorStatus(
-            **dict(monitor),
-            query=new.search.q,
-            new_stories=count(new).results,
-            latest=new.snapshot.turn,
-            trend=timeline(recent).periods,
-        )
-
-    return on_latest(service, monitor.search(new_after=monitor.seen), read)
 
 
 def _check(service: Service, plan: Plan) -> None:

@@ -25,6 +25,7 @@ from search.web.api import (
     synonyms,
     tones,
     users,
+    voices,
 )
 from search.web.broken_text import refuse_broken_text
 from search.web.cors import OpenToOrigins
@@ -44,6 +45,7 @@ _ROUTES = (
     tones,
     articles,
     monitors,
+    voices,
     flags,
     synonyms,
     alerts,

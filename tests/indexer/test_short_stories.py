@@ -3,6 +3,7 @@
 from indexer.writer import write_articles
 from search.monitors import saved
 from search.monitors.plans import Plan
+from search.monitors.status import status_of
 from search.service import Service
 from tests.released import checkout, run_released
 from tests.reprinting import article
@@ -37,7 +38,7 @@ def test_a_denial_is_new_to_a_monitor_and_a_copy_is_not(store):
     new_stories = []
     for name in [*POSTS][1:]:
         write_articles(store, [POSTS[name]])
-        new_stories.append(saved.status_of(service, monitor).new_stories)
+        new_stories.append(status_of(service, monitor).new_stories)
     assert new_stories == [0, 0, 1, 1]
     assert stories_in(store) == STORIES
 

@@ -19,6 +19,7 @@ from indexer.writer import delete_article, write_articles
 from recommend.bookmarks import bookmarks_of
 from search.monitors import saved
 from search.monitors.plans import Plan
+from search.monitors.status import status_of as status_of_monitor
 from search.paging.results import search_page
 from search.query.criteria import Search
 from search.service import Service
@@ -67,7 +68,7 @@ def assert_whole(store):
     assert ids_of(service, q="云溪") == {each.id for each in ARTICLES}
     assert ids_of(service, q="nova") == {ARTICLES[-1].id}
     (monitor,) = saved.list_monitors(service)
-    assert saved.status_of(service, monitor).new_stories == 1
+    assert status_of_monitor(service, monitor).new_stories == 1
     assert ids_of(service, new_after=monitor.delivered) == {"unread-0", "unread-1"}
     assert len(documents_in(store, "events")) == 2
     assert [each.article.id for each in bookmarks_of(store, "reader")] == ["b-0"]

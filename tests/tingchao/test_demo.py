@@ -5,6 +5,10 @@ import pytest
 from typer.testing import CliRunner
 
 from indexer.writer import write_articles
+from search.monitors.saved import list_monitors
+from search.monitors.status import status_of
+from search.service import Service
+from tests.searching import hits_of
 from tests.stored import stories_in
 from tingchao.cli import app
 from tingchao.commands import serve
@@ -27,6 +31,7 @@ def test_the_samples_reprints_fold_and_its_bulletins_do_not(store):
     write_articles(store, articles)
 
     assert [copies for copies in stories_in(store) if len(copies) > 1] == [
+        [f"complaint-{number:02}" for number in range(1, 33)],
         ["metro-1", "metro-2", "metro-3"],
         ["orange-1", "orange-2"],
         ["pipes-plan-1", "pipes-plan-2"],
@@ -50,3 +55,8 @@ def test_the_demo_serves_the_sample_apart_from_the_users_data(store, engine_url,
     assert f"TINGCHAO_INDEX={demo.prefix}" in result.output
     assert demo.engine.count(demo.index("articles")) == len(sample_articles(NOW))
     assert store.find_live("articles") is None
+    service = Service(demo)
+    (water,) = (each for each in list_monitors(service) if each.plan.name == "云溪供水")
+    assert [each.gained for each in status_of(service, water).surges] == [32]
+    flagged = hits_of(service, flags_of=water.id, flag=["important", "handled"])
+    assert [len(each.triage.history) for each in flagged] == [1, 1]

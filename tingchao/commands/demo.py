@@ -18,15 +18,21 @@ def demo(
     from indexer.writer import write_articles
     from tingchao.commands.serve import run_service
     from tingchao.sample import sample_articles
+    from tingchao.sample.desk import sample_monitors, work_through
+    from tingchao.server import open_service
     from tingchao.settings import Settings
-    from tingchao.wiring import open_store
 
     own = Settings()
-    settings = own.model_copy(update={"index": f"{own.index}-demo"})
+    # The demo neither collects real articles nor sends invented ones to a real group.
+    apart = {"index": f"{own.index}-demo", "webhook_url": None, "watch_folder": None}
+    settings = own.model_copy(update=apart | {"kafka_articles_topic": "", "kafka_events_topic": ""})
     articles = sample_articles(datetime.now(settings.time_zone))
-    write_articles(open_store(settings), articles)
+    service = open_service(settings)
+    water, _ = sample_monitors(service)
+    write_articles(service.store, articles)
+    work_through(service, water)
     typer.echo(
-        f"{len(articles)} invented articles are ready. Search for 云溪+(停水|断水) -招聘\n"
+        f"{len(articles)} invented articles are ready. Open the monitor 云溪供水.\n"
         f"They are kept apart from your own data; TINGCHAO_INDEX={settings.index} points other "
         "commands at them."
     )

@@ -10,7 +10,8 @@ from search.analysis.topics import MAX_TOPICS, Order, Topics, topics
 from search.monitors import saved
 from search.monitors.plans import Plan
 from search.monitors.rules import Alerts
-from search.monitors.saved import Monitor, MonitorStatus
+from search.monitors.saved import Monitor
+from search.monitors.status import MonitorStatus, status_of
 from search.paging.results import on_latest
 from search.query.criteria import Name
 from search.web.dependencies import CurrentCaller, CurrentService
@@ -29,7 +30,7 @@ class MonitorList(BaseModel):
 @router.get("")
 def list_monitors(service: CurrentService, caller: CurrentCaller = LOCAL) -> MonitorList:
     """Every monitor, with its trend and its number of new stories."""
-    statuses = [saved.status_of(service, each) for each in saved.list_monitors(service, caller)]
+    statuses = [status_of(service, each) for each in saved.list_monitors(service, caller)]
     return MonitorList(monitors=statuses)
 
 
@@ -43,7 +44,7 @@ def get_monitor(
     service: CurrentService, monitor_id: str, caller: CurrentCaller = LOCAL
 ) -> MonitorStatus:
     """To list the new stories, search its `query`, with `new_after=seen` and `flags_of=id`."""
-    return saved.status_of(service, saved.find_monitor(service, monitor_id, caller))
+    return status_of(service, saved.find_monitor(service, monitor_id, caller))
 
 
 @router.get("/{monitor_id}/topics")

@@ -22,6 +22,7 @@ from search.web.pages import (
     today,
     tones,
     users,
+    voices,
 )
 from search.web.pages.errors import error_page
 from search.web.pages.rendering import STATIC
@@ -30,6 +31,7 @@ __all__ = ["add_pages", "error_page"]
 
 _PAGES = (
     monitors,
+    voices,
     flags,
     alerts,
     today,

@@ -48,9 +48,12 @@ def layers(tones: Mapping[Tone, int], length: float = 100) -> list[Layer]:
     return stacked
 
 
-def columns(periods: Sequence[Period]) -> list[Column]:
-    """A few periods stand in the middle, rather than swell to fill the chart."""
-    peak = max((period.articles for period in periods), default=0)
+def columns(periods: Sequence[Period], peak: int = 0) -> list[Column]:
+    """A few periods stand in the middle, rather than swell to fill the chart.
+
+    Charts that are given one `peak` share their scale.
+    """
+    peak = peak or max((period.articles for period in periods), default=0)
     width = 100 / max(len(periods), _FEWEST_SLOTS)
     margin = (100 - width * len(periods)) / 2
     return [

@@ -10,6 +10,7 @@ from corpus.errors import InputError
 from search.access.callers import LOCAL
 from search.monitors import saved
 from search.monitors.plans import Plan
+from search.monitors.status import status_of
 from search.query.criteria import Search
 from search.web.dependencies import CurrentCaller, CurrentService
 from search.web.pages.addresses import address
@@ -74,7 +75,7 @@ def home(request: Request, service: CurrentService) -> Response:
 
 @router.get("/parts/monitors/{monitor_id}")
 def status(request: Request, service: CurrentService, monitor_id: str) -> Response:
-    found = saved.status_of(service, saved.find_monitor(service, monitor_id, request.state.caller))
+    found = status_of(service, saved.find_monitor(service, monitor_id, request.state.caller))
     return render(request, "parts/monitor.html", status=found)
 
 
@@ -96,7 +97,7 @@ def create(request: Request, service: CurrentService, draft: Annotated[Draft, Fo
 @router.get("/monitors/{monitor_id}")
 def look(service: CurrentService, monitor_id: str, caller: CurrentCaller = LOCAL) -> Response:
     """Its new stories or, where there is none, all of its matches."""
-    found = saved.status_of(service, saved.find_monitor(service, monitor_id, caller))
+    found = status_of(service, saved.find_monitor(service, monitor_id, caller))
     search = found.plan.search(found.seen if found.new_stories else 0)
     shown = search.model_dump(include={"new_after", "sort", "tone", *_SCOPES})
     return redirect(address("/search", monitor=found.id, **shown))

@@ -16,6 +16,7 @@ from search.monitors import saved
 from search.monitors.alerts import deliver_alerts
 from search.monitors.plans import Plan
 from search.monitors.rules import Alerts
+from search.monitors.status import status_of
 from search.monitors.triage import Flagging, flag_stories
 from search.service import Service
 from tests.searching import hits_of, ids_of, story
@@ -87,7 +88,7 @@ def test_irrelevant_silences_one_monitor_and_outlasts_regrouping(new_store, hook
     list(deliver_alerts(service, Webhook(hook.url)))
     told = {message["monitor"]["name"]: message["new_stories"] for _, message in hook.received}
     assert told == {"甲": 1, "乙": 2}
-    assert [saved.status_of(service, each).new_stories for each in (ours, theirs)] == [1, 2]
+    assert [status_of(service, each).new_stories for each in (ours, theirs)] == [1, 2]
 
     split_article(store, "a-1")
     delete_article(store, "a-3")

@@ -50,7 +50,7 @@ const toggle = (chosen, flag) =>
 
 function edit(chosen, field) {
   select(chosen);
-  bar.elements[field].focus();
+  bar.elements[field].focus({ preventScroll: true });
 }
 
 function onClick({ target, detail }) {
