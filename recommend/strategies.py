@@ -54,7 +54,8 @@ class Ranker:
 
     def auto(self, source: Card) -> list[Candidate]:
         content = self.covering(source.keywords) if source.keywords else _scaled(self.mlt(source))
-        return self.blend(self.neighbours(source), content, source, self._before(source))
+        neighbours = self.neighbours(source)
+        return self.blend(neighbours, content, source, self._before(source, neighbours.support))
 
     def blend(
         self,
@@ -94,8 +95,7 @@ class Ranker:
     def neighbours(self, source: Card) -> Neighbours:
         """The last build's, merged with the live path's."""
         history, share = self.history, self.settings.live_share
-        aged = decay(history.now - history.build.now, self.settings)
-        built = weighted_sum((each, aged) for each in history.built_neighbours(source))
+        built = self._built(source)
         live = (
             live_neighbours(source, self.catalogue, history, self.settings) if share != 0 else None
         )
@@ -109,13 +109,19 @@ class Ranker:
         )
         return replace(mixed, support=built.support + live.support)
 
-    def _before(self, source: Card) -> Neighbours | None:
+    def _built(self, source: Card) -> Neighbours:
+        aged = decay(self.history.now - self.history.build.now, self.settings)
+        return weighted_sum((each, aged) for each in self.history.built_neighbours(source))
+
+    def _before(self, source: Card, support: float) -> Neighbours | None:
         """The neighbours of the story that the reader came from, with a small say at most."""
         acts = self.history.latest_acts(self.user_id, _ACTS_LOOKED_BACK) if self.user_id else ()
         cards = self.catalogue.cards([act.item_id for act in acts if act.item_id != source.id])
         if not (others := [card for card in cards.values() if card.story != source.story]):
             return None
-        found, evidence = self.neighbours(others[0]), self.settings.cf_evidence
+        # A second live path can double a request's time, and helps only a little-read source.
+        evidence = self.settings.cf_evidence
+        found = (self.neighbours if support < evidence else self._built)(others[0])
         return replace(found, support=evidence / 2 * found.support / (found.support + evidence))
 
     def _by_story(

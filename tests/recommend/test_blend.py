@@ -91,7 +91,8 @@ def test_one_readers_step_counts_only_in_a_crowd_and_to_a_well_read_story(store,
 
 def test_the_story_that_a_reader_came_from_has_a_say(store, client):
     others = [each for n in range(9) for each in views(f"u{n}", ["metro", "match"], -9 * DAY)]
-    record_events(store, [*others, *views("me", ["metro", "water"])], wait=True)
+    record_events(store, [*others, *views("me", ["metro", "water"])])
+    build_neighbours(store, RecommendSettings())
     mine = client.get("/api/articles/water/related?user_id=me")
     assert ids_of(mine)[:2] == ["pipes", "match"]
     assert reasons(mine)[1] == "Read by people who read what you read"
