@@ -45,11 +45,16 @@ def build_neighbours(
         return build_from(acts, arrival, store, settings, runner or DuckDbRunner(), work_dir)
 
 
-def has_unbuilt_events(store: Store) -> bool:
-    meta = store.live("neighbours").meta
+def is_build_due(store: Store, interval: float) -> bool:
+    """Sooner where the events have doubled, as by a log's import: the live path would be slow."""
+    if store.find_live("events") is None:
+        return False
+    built, events = store.live("neighbours"), store.index("events")
     # A build by the last release did not count readers, so `auto` cannot use it.
-    unbuilt = {"range": {"arrival": {"gt": meta["arrival"] if "readers" in meta else 0}}}
-    return store.engine.count(store.index("events"), unbuilt) > 0
+    arrival = built.meta["arrival"] if "readers" in built.meta else 0
+    unbuilt = store.engine.count(events, {"range": {"arrival": {"gt": arrival}}})
+    is_old = time.time() - built.created >= interval
+    return unbuilt > 0 and (is_old or 2 * unbuilt >= store.engine.count(events))
 
 
 def build_from(

@@ -24,6 +24,7 @@ from tingchao.collecting import collecting_jobs
 from tingchao.settings import Settings
 
 _UPGRADE_INTERVAL = 60.0
+_LOOK_FOR_EVENTS = 300.0
 _TRACES_KEPT_SECONDS = 24 * 3600
 _FAILURES_NAMED = 5
 
@@ -36,7 +37,11 @@ def jobs_of(settings: Settings, service: Service) -> list[Job]:
     jobs = [
         Job("upgrade", _UPGRADE_INTERVAL if settings.auto_upgrade else 0, partial(upgrade, store)),
         Job("alerts", settings.alert_interval, partial(alert, service, service.webhook)),
-        Job("recommend", settings.recommend_interval, partial(build_recommendations, service)),
+        Job(
+            "recommend",
+            min(settings.recommend_interval, _LOOK_FOR_EVENTS),
+            partial(build_recommendations, service, settings.recommend_interval),
+        ),
         Job("clean-up", settings.clean_up_interval, partial(clean_up, store)),
         *collecting_jobs(settings, service),
     ]
@@ -73,10 +78,10 @@ def alert(service: Service, webhook: Webhook | None, progress: Progress) -> None
         raise JobFailed("; ".join(failures[:_FAILURES_NAMED] + more))
 
 
-def build_recommendations(service: Service, _: Progress) -> None:
-    from recommend.build import build_neighbours, has_unbuilt_events  # Loads DuckDB.
+def build_recommendations(service: Service, interval: float, _: Progress) -> None:
+    from recommend.build import build_neighbours, is_build_due  # Loads DuckDB.
 
-    if has_unbuilt_events(service.store):
+    if is_build_due(service.store, interval):
         build_neighbours(service.store, service.recommend)
 
 
