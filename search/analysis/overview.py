@@ -11,7 +11,9 @@ from engine.connection import Json
 from search.analysis.timeline import Timeline, timeline
 from search.analysis.tones import ToneShare, tone_shares
 from search.paging.ranking import Ranking
+from search.paging.trials import hits_of_each
 from search.query.expressions import sought_keywords
+from search.query.syntax import quoted
 
 _TOP: Json = {"size": 10, "shard_size": 10_000}
 _WORDS = 20
@@ -86,12 +88,15 @@ def _distinctive_words(ranking: Ranking) -> list[Share]:
     everywhere = _shares_of(words, ranking.everything())
     if here != everywhere:  # Otherwise the search matches everything, and nothing stands out.
         gain = {
-            word: share * math.log(share / everywhere[word][1])
-            for word, (_, share) in here.items()
-            if share > everywhere[word][1]
+            word: share * math.log(share / everywhere[word])
+            for word, share in here.items()
+            if share > everywhere[word]
         }
         words = sorted(gain, key=lambda word: -gain[word])
-    return [Share(name=word, articles=here[word][0]) for word in words[:_WORDS]]
+    # As a keyword it also finds longer words, other spellings and synonyms. That count is shown.
+    queries = {quoted(word): word for word in words[:_WORDS]}
+    hits = hits_of_each(ranking, queries)
+    return [Share(name=queries[query], articles=hits[query]) for query in hits if hits[query]]
 
 
 def _proposed_words(ranking: Ranking) -> list[str]:
@@ -110,9 +115,9 @@ def _proposed_words(ranking: Ranking) -> list[str]:
     return [word for word, _ in proposals.most_common() if word not in typed][:_CANDIDATE_WORDS]
 
 
-def _shares_of(words: list[str], ranking: Ranking) -> dict[str, tuple[int, float]]:
-    """For each word, the matches that hold it: how many, and what share of all."""
+def _shares_of(words: list[str], ranking: Ranking) -> dict[str, float]:
+    """For each word, the share of the matches that hold it."""
     filters = [{"match_all": {}}, *({"term": {"text_words": word}} for word in words)]
     buckets = ranking.aggregate({"words": {"filters": {"filters": filters}}})["words"]["buckets"]
     total, *counts = (bucket["doc_count"] for bucket in buckets)
-    return {word: (count, count / total) for word, count in zip(words, counts, strict=True)}
+    return {word: count / total for word, count in zip(words, counts, strict=True)}

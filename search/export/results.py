@@ -9,7 +9,7 @@ import orjson
 from corpus.dates import as_known
 from corpus.document import TONE_AND_HEAT_FIELDS, StoredArticle, is_date_only
 from engine.connection import Json
-from search.export.spreadsheets import Cell, csv_bytes, xlsx_bytes
+from search.export.spreadsheets import Cell, Link, csv_bytes, xlsx_bytes
 from search.paging.pager import Result
 from search.paging.ranking import Ranking
 from search.paging.results import tone_and_heat_of, walk
@@ -78,7 +78,7 @@ def file_of(
     if file_format == "jsonl":
         return _json_lines(records)
     header = [chinese if headers == "zh" else name for name, chinese, _ in columns]
-    rows = ([_cell(record[name]) for name, _, _ in columns] for record in records)
+    rows = ([_cell(name, record[name]) for name, _, _ in columns] for record in records)
     if file_format == "csv":
         return csv_bytes(header, rows)
     return xlsx_bytes(header, rows, widths=[width for _, _, width in columns])
@@ -139,7 +139,9 @@ def _json_lines(records: Iterable[Json]) -> Iterator[bytes]:
     yield bytes(pending)
 
 
-def _cell(value: Cell | list[str] | tuple[str, ...] | dict[str, str] | None) -> Cell:
+def _cell(name: str, value: Cell | list[str] | tuple[str, ...] | dict[str, str] | None) -> Cell:
+    if name == "url" and value:
+        return Link(value)
     if isinstance(value, list | tuple):
         return ", ".join(value)
     if isinstance(value, dict):

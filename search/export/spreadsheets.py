@@ -6,17 +6,27 @@ import re
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime
+from urllib.parse import quote
 
 import xlsxwriter
+from pydantic import HttpUrl
+
+
+class Link(str):
+    """Text that can be clicked in a workbook, if it is a web address that Excel takes."""
+
 
 Cell = str | int | float | datetime | date
 
 MAX_CELL_UNITS = 32_767
 """Excel's limit, in UTF-16 code units. It breaks a CSV row apart at a longer cell."""
 ROWS_PER_SHEET = 1_048_575
+LINKS_PER_SHEET = 65_530
 CUT_NOTICE = "…[cut at Excel's limit; the JSON Lines export has the whole text]"
 
 _PIECE_BYTES = 2**18
+_WEB_ADDRESS = re.compile(r"https?://[^\W_][^\s\x00-\x1f\ufffe\uffff]*", re.IGNORECASE)
+_MAX_LINK_CHARS = 2_079
 _FORMULA_START = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _NUMBER_OR_DATE = re.compile(r"\d[\d.,:/eE+-]*")
 
@@ -56,6 +66,8 @@ def xlsx_bytes(
                         sheet.write_datetime(line, column, cell.replace(tzinfo=None), time_format)
                     elif isinstance(cell, date) and cell.year > 1900:
                         sheet.write_datetime(line, column, cell, date_format)
+                    elif _is_clickable(cell) and sheet.hlink_count < LINKS_PER_SHEET:
+                        sheet.write_url(line, column, str(cell))
                     elif cell:
                         sheet.write_string(line, column, _xlsx_text(str(cell)))
         archive.seek(0)
@@ -72,6 +84,17 @@ def _new_sheet(
     sheet.write_row(0, 0, header, workbook.add_format({"bold": True, "bg_color": "#E8EEF2"}))
     sheet.freeze_panes(1, 0)
     return sheet
+
+
+def _is_clickable(cell: Cell) -> bool:
+    """One malformed address makes Excel offer to repair the whole workbook."""
+    if not (isinstance(cell, Link) and _WEB_ADDRESS.fullmatch(cell)):
+        return False
+    try:
+        HttpUrl(cell)
+    except ValueError:
+        return False
+    return len(quote(cell, safe="%/:?=&#")) <= _MAX_LINK_CHARS
 
 
 def _csv_cell(cell: Cell) -> str | float:

@@ -16,7 +16,7 @@ from search.query.clauses import BY_ENGAGEMENT, hit_clauses, relevance_clauses, 
 from search.query.criteria import Search, Sort
 from search.query.expressions import EVERYTHING, Expression
 from search.query.flags import flags_of
-from search.query.novelty import only_new_stories
+from search.query.novelty import only_new_stories, wider_search
 from search.query.synonyms.expansion import expanded
 from search.query.syntax import parse
 from search.query.topic_ids import parts_of
@@ -74,6 +74,9 @@ class Ranking:
             raise InputError("Flags belong to a monitor. Name it in `flags_of`.")
         if search.new_after:
             self._filters.append(only_new_stories(snapshot, self._filters, search.new_after))
+        if search.new_after and search.new_among:
+            wider = Ranking(snapshot, wider_search(search), now).query()
+            self._filters.append(only_new_stories(snapshot, [wider], search.new_after))
         self.topic = self._topic_named(search.topic) if search.topic else None
         if self.topic:
             self._filters.append({"terms": {"story": list(self.topic.copies)}})

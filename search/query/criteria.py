@@ -94,6 +94,11 @@ class Search(BaseModel):
     )
     flag: tuple[Flag, ...] = Field(default=(), max_length=4, description="Any of these, there.")
     assignee: Name = Field(default="", description="Only stories that are assigned to them, there.")
+    new_among: str = Field(
+        default="",
+        max_length=30_000,
+        description="A wider search, as JSON, to which `new_after` applies too.",
+    )
 
     @field_validator("q")
     @classmethod

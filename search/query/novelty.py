@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from corpus.errors import InputError
 from engine.connection import Json
 from engine.snapshots import Snapshot
+from search.query.criteria import Search
 
 _STORIES_AT_ONCE = 10_000
 
@@ -19,6 +21,15 @@ def only_new_stories(snapshot: Snapshot, matches: Sequence[Json], mark: int) -> 
         for stories in stories_among(snapshot, [*matches, older, {"terms": {"story": touched}}])
     ]
     return {"bool": {"filter": fresh, "must_not": known}}
+
+
+def wider_search(search: Search) -> Search:
+    """Narrowed to a day or a source, an old story has no earlier match. In this search it has."""
+    try:
+        wider = Search.model_validate_json(search.new_among)
+    except ValueError:
+        raise InputError("new_among must be a JSON object of a search's parameters.") from None
+    return wider.model_copy(update={"new_after": 0, "sort": "newest"})
 
 
 def stories_among(snapshot: Snapshot, filters: Sequence[Json]) -> Iterator[list[int]]:

@@ -95,7 +95,9 @@ async def _answer_error(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException) and error.status_code == 413:
         error = too_large(request)  # Starlette's own message does not name the limit.
     problem = problem_of(error)
-    if request.scope["path"].startswith(_MACHINE_PATHS):
+    # Only a browser that follows a link asks for XHTML. Java's client asks for HTML by default.
+    is_followed_link = "application/xhtml+xml" in request.headers.get("accept", "")
+    if request.scope["path"].startswith(_MACHINE_PATHS) and not is_followed_link:
         response: Response = JSONResponse(problem.model_dump(exclude_none=True), problem.status)
     else:
         response = error_page(request, problem)

@@ -1,21 +1,23 @@
 """Routes that search."""
 
-from collections.abc import Iterator
 from typing import Annotated
 
 from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
 from pydantic import Field
 
+from search.analysis.names import MAX_NAMES, FoundNames, names_among
 from search.analysis.overview import Overview, overview
 from search.analysis.topics import MAX_TOPICS, Order, Topics, topics
-from search.export.results import MEDIA_TYPES, Format, Headers, export
+from search.export.naming import subject_of
+from search.export.results import Format, Headers, export
 from search.export.topics import export_topics
 from search.paging.counting import Count, count
 from search.paging.folded import Folded, folded_into
 from search.paging.results import MAX_PAGE_SIZE, SearchPage, on_latest, search_page
-from search.query.criteria import Search
+from search.query.criteria import Label, Name, Search
 from search.web.dependencies import CurrentService
+from search.web.downloads import download
 
 router = APIRouter(prefix="/api/search", tags=["search"])
 
@@ -31,6 +33,12 @@ class PageRequest(Search):
 class FoldedRequest(Search):
     id: str = Field(description="A result of this search.")
     cursor: str = Field(default="", description="The `next_cursor` of the page before.")
+
+
+class NamesRequest(Search):
+    field: Label
+    text: Name = Field(default="", description="A part of the name, in any script, width or case.")
+    size: int = Field(default=20, ge=1, le=MAX_NAMES)
 
 
 class ExportRequest(Search):
@@ -73,12 +81,20 @@ def summarise(service: CurrentService, request: Annotated[Search, Query()]) -> O
     return on_latest(service, request, overview)
 
 
+@router.get("/names")
+def list_names(service: CurrentService, request: Annotated[NamesRequest, Query()]) -> FoundNames:
+    """The matches' sources, authors, categories or tags, with that field's own filters lifted."""
+    field, text, size = request.field, request.text, request.size
+    return on_latest(service, request, lambda ranking: names_among(ranking, field, text, size))
+
+
 @router.get("/export", response_class=StreamingResponse)
 def export_results(
     service: CurrentService, request: Annotated[ExportRequest, Query()]
 ) -> StreamingResponse:
     """Every result as a file, with its copies and first publisher."""
-    return _download(export(service, request, request.format, request.headers), request.format)
+    pieces = export(service, request, request.format, request.headers)
+    return download(service, pieces, request.format, subject_of(request))
 
 
 @router.get("/topics")
@@ -93,12 +109,4 @@ def export_topic_list(
 ) -> StreamingResponse:
     """Those topics as a file. For one topic's stories, export the search with `topic`."""
     pieces = export_topics(list_topics(service, request), request.format, request.headers)
-    return _download(pieces, request.format, "tingchao-topics")
-
-
-def _download(pieces: Iterator[bytes], kind: Format, name: str = "tingchao") -> StreamingResponse:
-    return StreamingResponse(
-        pieces,
-        media_type=MEDIA_TYPES[kind],
-        headers={"content-disposition": f'attachment; filename="{name}.{kind}"'},
-    )
+    return download(service, pieces, request.format, subject_of(request), "topics")

@@ -11,8 +11,8 @@ from search.export.results import Format, Headers
 from search.export.voices import export_voices
 from search.monitors.subjects import subjects_of
 from search.query.criteria import Name
-from search.web.api.search import _download
 from search.web.dependencies import CurrentService
+from search.web.downloads import download
 
 router = APIRouter(prefix="/api/voices", tags=["search"])
 
@@ -39,5 +39,7 @@ def share_of_voice(service: CurrentService, asked: Annotated[Comparison, Query()
 def export_share_of_voice(
     service: CurrentService, asked: Annotated[ComparisonExport, Query()]
 ) -> StreamingResponse:
-    pieces = export_voices(share_of_voice(service, asked), asked.format, asked.headers)
-    return _download(pieces, asked.format, "tingchao-voices")
+    found = share_of_voice(service, asked)
+    pieces = export_voices(found, asked.format, asked.headers)
+    subject = " ".join(voice.name for voice in found.voices)
+    return download(service, pieces, asked.format, subject, "voices")

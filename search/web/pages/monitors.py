@@ -1,63 +1,26 @@
 """The home page with its monitors, and the form that makes one."""
 
-import re
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Query, Request, Response
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from corpus.errors import InputError
 from search.access.callers import LOCAL
+from search.export.naming import subject_of
 from search.monitors import saved
-from search.monitors.plans import Plan
+from search.monitors.drafts import create_once, preview_of
 from search.monitors.status import status_of
-from search.query.criteria import Search
+from search.query.criteria import SCOPES, Search
 from search.web.dependencies import CurrentCaller, CurrentService
 from search.web.pages.addresses import address
+from search.web.pages.draft import Draft
 from search.web.pages.errors import kind_of
 from search.web.pages.rendering import redirect, render
 from search.web.problems import problem_of
 
 router = APIRouter()
-
-_LISTS = ("subjects", "regions", "events", "excluded")
-_SCOPES = ("source", "author", "category")
-_BETWEEN_WORDS = re.compile(r"[,，、;；|｜\t\r\n]")
-# Chinese words are often typed with spaces between them, while "Blue Harbour" is one name.
-_SPACE_BETWEEN_CHINESE = re.compile(r"(?<=[^ -~])\s+(?=[^ -~])")
-
-
-class Draft(BaseModel):
-    """A plan as it stands in the form's fields."""
-
-    name: str = ""
-    q: str = ""
-    subjects: str = ""
-    regions: str = ""
-    events: str = ""
-    excluded: str = ""
-    source: str = ""
-    category: str = ""
-    author: str = ""
-    tone: list[str] = []
-
-    @classmethod
-    def of(cls, plan: Plan) -> "Draft":
-        lists = {name: "、".join(getattr(plan, name)) for name in _LISTS}
-        scopes = {name: "\n".join(getattr(plan, name)) for name in _SCOPES}
-        return cls(name=plan.name, q=plan.q, tone=list(plan.tone), **lists, **scopes)
-
-    def plan(self) -> Plan:
-        lists = {
-            name: _BETWEEN_WORDS.split(_SPACE_BETWEEN_CHINESE.sub(",", getattr(self, name)))
-            for name in _LISTS
-        }
-        lists |= {name: getattr(self, name).splitlines() for name in _SCOPES}
-        words = {
-            name: [*dict.fromkeys(filter(None, map(str.strip, each)))]
-            for name, each in lists.items()
-        }
-        return Plan.model_validate({"name": self.name, "q": self.q, "tone": self.tone, **words})
 
 
 @router.get("/")
@@ -81,14 +44,27 @@ def status(request: Request, service: CurrentService, monitor_id: str) -> Respon
 
 @router.get("/monitors/new")
 def new_form(request: Request, search: Annotated[Search, Query()]) -> Response:
-    scopes = {name: "\n".join(getattr(search, name)) for name in _SCOPES}
-    return _form(request, Draft(name=search.q[:30], q=search.q, tone=list(search.tone), **scopes))
+    stated = {"name": subject_of(search)[:30], "q": search.q}
+    return _form(request, Draft.model_validate(stated | search.scope()))
+
+
+@router.post("/parts/monitor-preview")
+def preview(request: Request, service: CurrentService, draft: Annotated[Draft, Form()]) -> Response:
+    show = partial(render, request, "parts/monitor_preview.html", draft=draft)
+    try:
+        plan = draft.model_copy(update={"name": "preview"}).plan()
+        is_blank = not (plan.query() or plan.search().scope())
+        found = None if is_blank else preview_of(service, plan)
+    except (InputError, ValidationError) as error:
+        problem = problem_of(error)
+        return show(problem.status, query="", problem=problem, kind=kind_of(problem))
+    return show(query=plan.query(), preview=found, problem=None)
 
 
 @router.post("/monitors/new")
 def create(request: Request, service: CurrentService, draft: Annotated[Draft, Form()]) -> Response:
     try:
-        monitor = saved.create_monitor(service, draft.plan())
+        monitor = create_once(service, draft.plan())
     except (InputError, ValidationError) as error:
         return _form(request, draft, error=error)
     return redirect(f"/monitors/{monitor.id}")
@@ -98,9 +74,7 @@ def create(request: Request, service: CurrentService, draft: Annotated[Draft, Fo
 def look(service: CurrentService, monitor_id: str, caller: CurrentCaller = LOCAL) -> Response:
     """Its new stories or, where there is none, all of its matches."""
     found = status_of(service, saved.find_monitor(service, monitor_id, caller))
-    search = found.plan.search(found.seen if found.new_stories else 0)
-    shown = search.model_dump(include={"new_after", "sort", "tone", *_SCOPES})
-    return redirect(address("/search", monitor=found.id, **shown))
+    return _to_matches(found, found.seen if found.new_stories else 0)
 
 
 @router.get("/monitors/{monitor_id}/edit")
@@ -113,10 +87,10 @@ def change(
     request: Request, service: CurrentService, monitor_id: str, draft: Annotated[Draft, Form()]
 ) -> Response:
     try:
-        saved.change_plan(service, monitor_id, draft.plan())
+        monitor = saved.change_plan(service, monitor_id, draft.plan())
     except (InputError, ValidationError) as error:
         return _form(request, draft, monitor_id, error)
-    return redirect(f"/monitors/{monitor_id}")
+    return _to_matches(monitor)  # Showing its new stories would mark them as seen.
 
 
 @router.post("/monitors/{monitor_id}/seen")
@@ -131,6 +105,11 @@ def mark_seen(
 def delete(service: CurrentService, monitor_id: str) -> Response:
     saved.delete_monitor(service, monitor_id)
     return redirect("/")
+
+
+def _to_matches(monitor: saved.Monitor, new_after: int = 0) -> Response:
+    shown = monitor.plan.search(new_after).model_dump(include={"new_after", "sort", *SCOPES})
+    return redirect(address("/search", monitor=monitor.id, **shown))
 
 
 def _form(

@@ -17,6 +17,7 @@ from search.query.doubts import Doubt, doubts_about
 from search.query.expressions import AnyOf
 from search.query.synonyms.expansion import Expansion, without_synonyms
 from search.query.syntax import parse, quoted
+from search.query.tokens import NEAR
 from search.service import Service
 from search.web.dependencies import CurrentCaller, CurrentService
 from search.web.pages.addresses import address
@@ -32,6 +33,7 @@ class Asked(Search):
     cursor: str = ""
     by: Literal["story", "topic", "time"] = "story"
     topics: int = Field(default=_TOPICS_LISTED[0], ge=1, le=_TOPICS_LISTED[-1])
+    page: int = Field(default=1, ge=1, description="Only a label: the cursor says where it begins.")
 
 
 @dataclass(frozen=True)
@@ -49,16 +51,20 @@ class View:
 
     @cached_property
     def search(self) -> Search:
-        query = self.asked.q
-        if self.monitor:
-            parse(query)  # A fault is reported at its place in what the user typed.
-            query = _all_of(self.monitor.plan.query(), query)
-        within = {"q": query, "flags_of": self.asked.monitor}
-        return Search(**self.asked.model_dump(include=set(Search.model_fields)) | within)
+        stated = self.asked.model_dump(include=set(Search.model_fields))
+        search = Search(**stated | {"flags_of": self.asked.monitor})
+        if not self.monitor:
+            return search
+        parse(search.q)  # A fault is reported at its place in what the user typed.
+        whole = self.monitor.search(search.new_after)
+        search = search.model_copy(update={"q": _all_of(whole.q, search.q)})
+        if search == whole or not search.new_after:
+            return search
+        return search.model_copy(update={"new_among": whole.model_dump_json(exclude_defaults=True)})
 
     def state(self, **changes: object) -> dict[str, object]:
         """What differs from a fresh page. Any change starts again from the first result."""
-        changed = self.asked.model_copy(update={"cursor": ""} | changes)
+        changed = self.asked.model_copy(update={"cursor": "", "page": 1} | changes)
         # A distance of 0 is a choice, and must not pass for an empty value.
         return {
             name: str(value) if isinstance(value, int) else value
@@ -76,17 +82,25 @@ class View:
         return address("/parts/folded", id=article_id, **self.state())
 
     def export_link(self, file_format: str, dedup: str, language: str) -> str:
-        criteria = self._criteria(dedup=dedup)
-        return address("/api/search/export", **criteria, format=file_format, headers=language)
+        """Of the stories or of the topics, whichever are shown."""
+        return self.link(f"/search/export/{language}/{file_format}", dedup=dedup)
 
-    def topics_export_link(self, file_format: str, language: str) -> str:
-        listed = self._criteria() | {"size": self.asked.topics, "order": self.topic_order}
-        return address("/api/search/topics/export", **listed, format=file_format, headers=language)
+    def page_link(self, cursor: str | None, by: int) -> str | None:
+        """The way back to the first page has no cursor, so that it shows what has come in since."""
+        if not cursor:
+            return None
+        number = self.page and self.page + by
+        return self.link() if number == 1 else self.link(cursor=cursor, page=number or 1)
 
-    def _criteria(self, **changes: object) -> dict[str, object]:
-        """The search as the API takes it."""
-        state = self.state(q=self.search.q, flags_of=self.asked.monitor, **changes)
-        return {name: value for name, value in state.items() if name in Search.model_fields}
+    @property
+    def page(self) -> int | None:
+        """Unknown where an address has a cursor and no number."""
+        if not self.asked.cursor:
+            return 1
+        return self.asked.page if self.asked.page > 1 else None
+
+    def pages_of(self, results: int) -> int:
+        return max(-(-results // self.asked.size), self.page or 1)
 
     def topic_link(self, topic_id: str) -> str:
         return self.link(topic=topic_id, by="story", topics=Asked().topics)
@@ -123,7 +137,13 @@ def _all_of(*queries: str) -> str:
     parts = [query.strip() for query in queries if query.strip()]
     if len(parts) == 1:
         return parts[0]
-    return " ".join(f"({part})" if isinstance(parse(part), AnyOf) else part for part in parts)
+    return " ".join(f"({part})" if _needs_brackets(part) else part for part in parts)
+
+
+def _needs_brackets(query: str) -> bool:
+    # NEAR/5 at either end is a keyword, until another keyword stands beside it.
+    ends = (query.split()[0], query.split()[-1])
+    return isinstance(parse(query), AnyOf) or any(map(NEAR.search, ends))
 
 
 async def _view_of(

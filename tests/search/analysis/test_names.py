@@ -47,3 +47,31 @@ def test_names_are_required_or_excluded(client, tingchao, filters, holds):
     answered = client.get("/api/search", params=filters | {"size": 100}).json()
     for page in (printed, answered):
         assert {hit["id"] for hit in page["hits"]} == {a.id for a in ARTICLES if holds(a)}
+
+
+@pytest.mark.parametrize(
+    ("field", "text", "names"),
+    [
+        ("source", "云溪", SOURCES[:2]),
+        ("source", "日報", SOURCES[:1]),
+        ("source", "ＨＡＲ [post", SOURCES[2:3]),
+        ("source", ".*", ()),
+        ("source", '\\d"^-~&<1-2>@#', ()),
+        ("source", "k" * 1_000, ()),
+        ("tag", "水", ["供水"]),
+        ("author", "", ["林一舟"]),
+    ],
+)
+def test_a_part_of_a_name_finds_it_with_the_hits_that_it_gives(client, field, text, names):
+    asked = {"q": "停水", "field": field, "text": text, field: "无", f"exclude_{field}": names}
+    found = client.get("/api/search/names", params=asked).json()["names"]
+    assert {each["name"] for each in found} == set(names)
+    for each in found:
+        counted = client.get("/api/search/count", params={"q": "停水", field: each["name"]})
+        assert counted.json()["articles"] == each["articles"]
+
+
+def test_the_command_lists_the_commonest_and_says_that_there_are_more(tingchao):
+    result = tingchao("names", "tag", "--size=1")
+    assert result.stdout == "16\t民生\n"
+    assert "There are more" in result.stderr

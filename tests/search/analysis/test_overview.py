@@ -31,6 +31,9 @@ def store(new_store):
             *story("f", 4, "改线", **at("2025-03-09T04:00Z")),
             *story("early", 1, "改线，早", **at("1970-01-01T04:00Z")),
             *story("late", 1, "改线，迟", **at("2052-03-05T04:00Z")),
+            *story("j", 2, "降雨，大桥，大桥，封闭"),
+            *story("k", 1, "降雨，大桥镇，南京长江大桥"),
+            *story("l", 1, "NEAR/5，大桥，大桥"),
             *(story(seed, 1, "地铁，通报，通报")[0] for seed in range(30)),
         ],
     )
@@ -60,6 +63,15 @@ def test_each_period_narrows_the_search_to_its_own_articles(client, since):
         narrowed = asked | {"since": period["since"], "until": period["until"]}
         counted = client.get("/api/search/count", params=narrowed).json()
         assert (counted["articles"], counted["results"]) == (period["articles"], period["stories"])
+
+
+@pytest.mark.parametrize("q", ["降雨", "降雨|停水", "大 NEAR/5"])
+def test_a_word_leads_to_as_many_hits_as_it_shows(client, q):
+    words = LexborHTMLParser(client.get("/parts/overview", params={"q": q}).text).css(".words a")
+    assert words
+    for word in words[:4]:
+        counted = client.get(word.attributes["href"].replace("/search", "/api/search/count"))
+        assert str(counted.json()["articles"]) == word.css_first(".figure").text()
 
 
 def test_days_break_in_the_configured_zone(client_of, store):

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 import zipfile
 from datetime import datetime
 
@@ -10,6 +11,7 @@ from python_calamine import CalamineWorkbook
 from corpus.article import Article
 from indexer.writer import write_articles
 from search.export import spreadsheets
+from search.export.naming import file_name
 from tests.searching import NOON, prose, story
 
 LONG_ID = "4750000000000000001"
@@ -91,3 +93,31 @@ def test_a_faulty_search_leaves_an_earlier_export_alone(client, tingchao, tmp_pa
     path.write_text("earlier")
     assert tingchao("export", "(", "-o", str(path)).exit_code == 1
     assert [each.read_text() for each in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_only_web_addresses_that_excel_takes_become_links(monkeypatch):
+    monkeypatch.setattr(spreadsheets, "LINKS_PER_SHEET", 2)
+    refused = ["javascript:x", "file:///c:/x", "http://", "http://a:b", "http://a/" + "长" * 300]
+    urls = [*refused, "http://a/\x01", "https://a.example/?b&c", "HTTP://b.example", "http://c"]
+    rows = [[spreadsheets.Link(url), "https://text.example"] for url in urls]
+    content = b"".join(spreadsheets.xlsx_bytes(["url", "title"], rows, [9, 9]))
+    links = zipfile.ZipFile(io.BytesIO(content)).read("xl/worksheets/_rels/sheet1.xml.rels")
+    assert re.findall(b'Target="(.*?)"', links) == [
+        b"https://a.example/?b&amp;c",
+        b"HTTP://b.example",
+    ]
+    assert [row["url"] for row in table(content)] == urls
+
+
+@pytest.mark.parametrize(
+    ("subject", "stem"),
+    [
+        ("云溪+(停水|断水) -招聘", "云溪_停水_断水_-招聘"),
+        ('../"a"\r\n:b', "a_b"),
+        ("-招聘", "tingchao_-招聘"),
+        ("", "tingchao"),
+        ("水" * 999, "水" * 50),
+    ],
+)
+def test_a_file_is_named_by_its_query_and_time(subject, stem):
+    assert file_name(subject, NOON, "csv") == f"{stem}_2025-03-01_040000.csv"

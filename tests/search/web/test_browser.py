@@ -63,6 +63,7 @@ def test_trace_a_story_split_it_and_merge_it_again(visit, news):
     expect(figures.nth(1)).to_have_text("1")
     page.get_by_role("button", name="撤销").click()
     expect(figures.nth(1)).to_have_text("3")
+    page.locator(".account summary").click()
     page.get_by_role("link", name="拆分与合并记录").first.click()
     page.get_by_role("button", name="撤销").first.click()
     expect(page.locator(".decisions .undone")).to_have_count(2)
@@ -194,6 +195,7 @@ def test_a_reader_signs_in_and_lands_on_the_page_asked_for(visit, news):
     page.keyboard.press("Enter")
     expect(page.locator(".copies > li")).to_have_count(3)
     expect(page.get_by_role("button", name="拆出")).to_have_count(0)
+    page.locator(".account summary").click()
     page.get_by_role("button", name="退出").click()
     expect(page.get_by_label("访问令牌")).to_be_visible()
 

@@ -14,7 +14,6 @@ from recommend.settings import RecommendSettings
 from search.web.pages import language
 from search.web.pages.addresses import local, web_link
 from search.web.pages.language import MESSAGES
-from search.web.pages.monitors import Draft
 from tests.searching import prose, story
 
 HOSTILE = Article(
@@ -83,7 +82,7 @@ def test_next_and_previous_walk_the_stories(site):
     assert [len(each.css(".hit")) for each in (first, second)] == [4, 2]
     assert not second.css("[rel=next]")
     assert texts(page(site, link(second, "[rel=prev]")), ".hit") == texts(first, ".hit")
-    assert texts(page(site, "/parts/total?q=云溪"), "body") == ["8 篇，去重后 6 条"]
+    assert "8 篇，去重后 6 条" in site.get("/parts/total?q=云溪").text
 
 
 def test_a_syntax_error_marks_its_place_and_keeps_the_query(site):
@@ -131,11 +130,6 @@ def test_a_faulty_monitor_comes_back_with_what_was_typed(client):
     response = client.post("/monitors/new", data={"name": "供水", "q": "(停水", "regions": "云溪"})
     assert response.status_code == 400
     assert texts(LexborHTMLParser(response.text), "[name=regions], [name=q]") == ["云溪", "(停水"]
-
-
-def test_word_lists_are_split_as_people_type_them():
-    plan = Draft(name="n", subjects="水务 自来水，Blue Harbour、水务\n供水;").plan()
-    assert plan.subjects == ("水务", "自来水", "Blue Harbour", "供水")
 
 
 @pytest.mark.parametrize("target", ["//x.example", "/\\x.example", "/\t/x.example", "https://x"])

@@ -16,7 +16,7 @@ async function load(part) {
   }
   part.removeAttribute("aria-busy");
   for (const template of all("template[data-fills]", part)) {
-    document.getElementById(template.dataset.fills).replaceChildren(template.content);
+    document.getElementById(template.dataset.fills)?.replaceChildren(template.content);
   }
   if (!loaded) {
     const retry = document.createElement("button");
@@ -106,6 +106,19 @@ function closeMenus(except) {
   for (const menu of all("details.menu[open]")) menu.open = menu.contains(except ?? null);
 }
 
+// Wherever its button has wrapped to, an open menu stays within the window.
+function fitMenus() {
+  const margin = 12;
+  for (const popup of all("details.menu[open] > .popup")) {
+    popup.style.translate = "";
+    const { left, right } = popup.getBoundingClientRect();
+    const shift = Math.max(margin - left, Math.min(0, document.documentElement.clientWidth - margin - right));
+    popup.style.translate = `${shift}px`;
+  }
+}
+
+document.addEventListener("toggle", fitMenus, true);
+addEventListener("resize", fitMenus);
 document.addEventListener("click", (event) => closeMenus(event.target));
 document.addEventListener("focusin", (event) => closeMenus(event.target));
 

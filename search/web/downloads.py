@@ -1,0 +1,38 @@
+"""Exports as responses. Once a response has begun, a failure can no longer be explained."""
+
+import tempfile
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import chain
+from urllib.parse import quote
+
+from fastapi.responses import StreamingResponse
+
+from search.export.naming import file_name
+from search.export.results import MEDIA_TYPES, Format
+from search.service import Service
+
+_PIECE_BYTES = 2**18
+
+
+def download(
+    service: Service, pieces: Iterator[bytes], extension: Format, subject: str, kind: str = ""
+) -> StreamingResponse:
+    """Waits for the first piece, by which time a workbook is whole."""
+    now = datetime.now(service.zone)
+    name, plain = (file_name(each, now, extension, kind) for each in (subject, ""))
+    disposition = f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(name)}"
+    return StreamingResponse(
+        chain([next(pieces, b"")], pieces),
+        media_type=MEDIA_TYPES[extension],
+        headers={"content-disposition": disposition},
+    )
+
+
+def when_whole(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    """The same bytes, none of them before the last has been made."""
+    with tempfile.TemporaryFile() as file:
+        file.writelines(pieces)
+        file.seek(0)
+        while piece := file.read(_PIECE_BYTES):
+            yield piece
