@@ -5,12 +5,12 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from corpus.article import Article
-from corpus.document import ARTICLE_FIELDS, article_in
+from corpus.document import article_in
 from engine.connection import Json
 from engine.dictionary import user_words
 from engine.store import Store
 from indexer.batches import BATCH_ARTICLES, prepared_batches
-from indexer.index_writer import IndexWriter
+from indexer.index_writer import KEPT_FIELDS, IndexWriter
 
 _ARTICLES_A_READ = 250
 _TURNS_A_READ = 10_000
@@ -47,7 +47,7 @@ def stretches(store: Store, index: str, after: int) -> Iterator[Stretch]:
 def stored_articles(store: Store, index: str, query: Json | None = None) -> Iterator[Json]:
     """What is kept of each article when its index is made anew."""
     store.engine.refresh(index)
-    body = {"query": query or {"match_all": {}}, "_source": [*ARTICLE_FIELDS, "arrived"]}
+    body = {"query": query or {"match_all": {}}, "_source": KEPT_FIELDS}
     return (hit["_source"] for hit in store.engine.scan(index, body, _ARTICLES_A_READ))
 
 
@@ -56,15 +56,18 @@ def copy_articles(
 ) -> None:
     """Each article keeps the turn in which it arrived, so monitors do not take it for new."""
     arrived: dict[str, int] = {}
+    origins: dict[str, Json] = {}
 
     def articles() -> Iterator[Article]:
         for document in documents:
             arrived[document["id"]] = document["arrived"]
+            origins[document["id"]] = document.get("origin", {})
             yield article_in(document, writer.store.zone)
 
     with closing(prepared_batches(articles(), user_words(writer.store, writer.index))) as batches:
         for batch in batches:
             # An article that is deleted and written again meanwhile can come twice.
             turns = {each.id: arrived.pop(each.id) for each in batch if each.id in arrived}
-            writer.put(batch, turns)
+            own = {article_id: origins.pop(article_id) for article_id in turns}
+            writer.put([each._replace(origin=own.get(each.id)) for each in batch], turns)
             on_progress(len(batch))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from corpus.article import Article
 from engine.backoff import backoff
@@ -13,7 +13,9 @@ from engine.dictionary import user_words
 from engine.errors import EngineUnavailable
 from engine.store import Store
 from indexer.batches import BATCH_CHARS, prepared_batches, size_of
+from indexer.blocklist import Blocklist
 from indexer.files import Entry, Notice, Rejection
+from indexer.history.recording import Recording
 from indexer.identities import ENTRIES_AT_ONCE, Identities
 from indexer.writer import write_prepared
 
@@ -34,6 +36,7 @@ class ImportSummary:
     stories: int = 0
     """In the whole index, counted at the end."""
     stories_exact: bool = True
+    blocked: int = 0
 
     @property
     def imported(self) -> int:
@@ -49,10 +52,12 @@ def import_articles(
     on_wait: Callable[[EngineUnavailable], None] = lambda _: None,
     patience: float = PATIENCE,
     workers: int | None = None,
+    recording: Recording | None = None,
 ) -> ImportSummary:
     """Write the articles in order. The callbacks run in the caller's thread.
 
     An article is stored under its id. An entry is first looked for among the stored articles.
+    With a `recording`, the import is a record and can be undone.
 
     `on_progress` follows each batch, which is then durable and searchable. `on_wait` tells of an
     engine that went away and is waited for, up to `patience` seconds each time.
@@ -61,15 +66,29 @@ def import_articles(
 
     identities = Identities(store)
 
-    def accepted() -> Iterator[Article | Entry]:
+    def leave_out(reason: Literal["rejected", "blocked"]) -> None:
         nonlocal summary
+        summary = replace(summary, **{reason: getattr(summary, reason) + 1})
+        if recording:
+            recording.count({reason: 1})
+
+    def tell(report: Rejection | Notice) -> None:
+        if isinstance(report, Rejection):
+            leave_out("rejected")
+        elif recording:
+            recording.note(report)
+        on_report(report)
+
+    def accepted() -> Iterator[Article | Entry]:
         for item in items:
-            if isinstance(item, Article | Entry):
+            if isinstance(item, Rejection | Notice):
+                tell(item)
+            elif blocklist.stops(item.article if isinstance(item, Entry) else item):
+                leave_out("blocked")
+            else:
+                if recording and isinstance(item, Entry):
+                    recording.note_layout(item.layout)
                 yield item
-                continue
-            if isinstance(item, Rejection):
-                summary = replace(summary, rejected=summary.rejected + 1)
-            on_report(item)
 
     def articles() -> Iterator[Article]:
         for run in _runs(accepted()):
@@ -77,7 +96,7 @@ def import_articles(
                 [run] if isinstance(run, Article) else patiently(partial(identities.settled, run))
             )
         for notice in identities.notices():
-            on_report(notice)
+            tell(notice)
 
     def patiently(work: Callable[[], T]) -> T:
         for attempt, _ in enumerate(backoff(patience)):
@@ -93,9 +112,12 @@ def import_articles(
         ) from failure
 
     words = user_words(store, store.live("articles"))
+    blocklist = Blocklist.of(store)
+    if recording:
+        recording.begin()
     with closing(prepared_batches(articles(), words, workers)) as batches:
         for batch in batches:
-            outcomes = patiently(partial(write_prepared, store, batch, words))
+            outcomes = patiently(partial(write_prepared, store, batch, words, recording))
             identities.written(each.id for each in batch)
             summary = replace(
                 summary,
@@ -104,6 +126,8 @@ def import_articles(
                 unchanged=summary.unchanged + outcomes["unchanged"],
             )
             on_progress(summary)
+    if recording:
+        patiently(recording.end)
     stories, exact = patiently(partial(count_stories, store))
     return replace(summary, stories=stories, stories_exact=exact)
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from corpus.article import Article
 from corpus.document import ARTICLE_FIELDS, article_in
 from corpus.format1 import format1_sketch_of, format1_text_fields
 from corpus.sketch import Sketch, sketch_of
@@ -17,7 +18,9 @@ from indexer import stories
 from indexer.prepared import Prepared, prepare
 from indexer.tones.stamping import ToneStamps
 
-Outcome = Literal["new", "updated", "unchanged"]
+Outcome = Literal["new", "updated", "unchanged", "blocked"]
+# What cannot be derived again.
+KEPT_FIELDS = (*ARTICLE_FIELDS, "arrived", "origin")
 
 
 @dataclass(frozen=True)
@@ -43,9 +46,13 @@ class IndexWriter:
         return outcomes_of(batch, stored)
 
     def stamps_of(self, batch: Sequence[Prepared]) -> dict[str, Json]:
-        """The digest and the arrival of those that are stored already."""
+        """The digest, the arrival and the origin of those that are stored already."""
         ids = list({each.id for each in batch})
-        return self.store.engine.get(self.index.name, ids, ["digest", "arrived"])
+        return self.store.engine.get(self.index.name, ids, ["digest", "arrived", "origin"])
+
+    def articles(self, ids: Sequence[str]) -> list[Article]:
+        found = self.store.engine.get(self.index.name, ids, ARTICLE_FIELDS)
+        return [article_in(each, self.store.zone) for each in found.values()]
 
     def put_over(
         self,
@@ -55,7 +62,7 @@ class IndexWriter:
     ) -> None:
         """Like `put`, for a caller that has the stamps."""
         latest = {each.id: each for each in batch}.values()
-        arriving = [each for each in latest if stored.get(each.id, {}).get("digest") != each.digest]
+        arriving = [each for each in latest if each.differs_from(stored.get(each.id, {}))]
         if not arriving:
             return
         turns: dict[str, int] = {}
@@ -96,17 +103,18 @@ class IndexWriter:
             if self.index.meta["format"] == 1:
                 article = article.amended(format1_text_fields(article.article()))
             fields = kept | placements[article.id] | {"turn": self.turn}
+            if article.origin:
+                fields["origin"] = article.origin
             return put_in_turn(index, article.id, tones.stamp(article).finished(fields), self.turn)
 
         # A partial update would erase the fields left out of `_source`, so an article that only
         # changes story is prepared again.
+        def move(document: Json) -> bytes:
+            again = prepare(article_in(document, self.store.zone), self.segmenter)
+            return put(again._replace(origin=document.get("origin")), arrived=document["arrived"])
+
         moved_ids = sorted(placements.keys() - {each.id for each in arriving})
-        moves = {
-            id_: put(
-                prepare(article_in(each, self.store.zone), self.segmenter), arrived=each["arrived"]
-            )
-            for id_, each in engine.get(index, moved_ids, (*ARTICLE_FIELDS, "arrived")).items()
-        }
+        moves = {id_: move(each) for id_, each in engine.get(index, moved_ids, KEPT_FIELDS).items()}
         deletes = [delete_in_turn(index, article_id, self.turn) for article_id in deleted]
         self.confirm_sole_writer()
         # In this order, whatever is left undone can be found again: a follower by the witnesses

@@ -21,6 +21,12 @@ class Prepared(NamedTuple):
     digest: str
     sketch: Sketch
     document: bytes
+    origin: Json | None = None
+    """The import that this version is from, or empty for none. With None, any will do."""
+
+    def differs_from(self, stamps: Json) -> bool:
+        other_origin = self.origin is not None and self.origin != stamps.get("origin", {})
+        return other_origin or self.digest != stamps.get("digest")
 
     def finished(self, fields: Json) -> bytes:
         """The document with the writer's fields added, without parsing it again."""

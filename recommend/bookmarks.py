@@ -1,6 +1,7 @@
 """A reader's bookmarks are their `bookmark` events."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from corpus.document import StoredArticle
@@ -38,6 +39,15 @@ def bookmark_page(
 def is_bookmarked(store: Store, user_id: str, item_id: str) -> bool:
     query = _bookmarks(user_id=user_id, item_id=item_id)
     return store.engine.count(store.index("events"), query) > 0
+
+
+def bookmarked_among(store: Store, item_ids: Collection[str]) -> set[str]:
+    """By any reader."""
+    index = store.index("events")
+    store.engine.refresh(index)
+    query = {"bool": {"filter": [_bookmarks(), {"terms": {"item_id": list(item_ids)}}]}}
+    hits = store.engine.scan(index, {"query": query, "_source": ["item_id"]})
+    return {hit["_source"]["item_id"] for hit in hits}
 
 
 def remove_bookmark(store: Store, user_id: str, item_id: str) -> None:

@@ -8,6 +8,7 @@ from engine.outbound import Client
 from engine.snapshots import SnapshotPool
 from engine.store import Store
 from engine.upgrade import UpgradeWatch
+from indexer.history.records import UNDO_DAYS
 from recommend.settings import RecommendSettings
 from search.access.door import Door
 from search.access.tokens import Access
@@ -28,6 +29,7 @@ class Service:
     webhook: Webhook | None = None
     """For monitors that have no channel of their own."""
     mail_server: MailServer | None = None
+    undo_days: int = UNDO_DAYS
 
     @cached_property
     def snapshots(self) -> SnapshotPool:

@@ -62,7 +62,9 @@ def reader_of(store: Store, topic: Topic, options: ReadOptions, of_events: bool)
         raise InputError("Kafka needs an extra. Install it with: pip install 'tingchao[kafka]'")
     from indexer.intake.kafka.consuming import Reader
 
-    cargo: Cargo[Any] = (_events_cargo if of_events else articles_cargo)(store, options)
+    cargo: Cargo[Any] = (
+        _events_cargo(store, options) if of_events else articles_cargo(store, options, topic.name)
+    )
     return Reader(store, topic, cargo)
 
 

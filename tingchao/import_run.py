@@ -57,8 +57,11 @@ def _import(
     report: ImportReport,
 ) -> int:
     # A dry run does without the engine's client and the dictionaries.
+    from indexer.history.recording import Recording
     from indexer.importer import import_articles
     from indexer.intake.remembered import memory_of
+    from search.access.callers import COMMAND_LINE
+    from tingchao.audited import audited
     from tingchao.wiring import open_store
 
     bar = Progress(
@@ -81,6 +84,10 @@ def _import(
         lambda done, total: bar.update(task, completed=done, total=total),
         memory_of(store, settings.time_zone),
     )
+    names = ", ".join(map(str, paths))
+    recording = Recording(store, "command", names, COMMAND_LINE.name, options)
+    recording.begin()
+    audited(store, "import", file=names, import_id=recording.id)  # Also if it is killed.
     with bar:
         summary = import_articles(
             store,
@@ -89,11 +96,15 @@ def _import(
             on_report=report.add,
             on_wait=lambda error: report.say(f"Waiting for the engine: {error}"),
             workers=workers,
+            recording=recording,
         )
     unread = f" Files not read to the end: {report.unread_files:,}." if report.unread_files else ""
+    blocked = f", {summary.blocked:,} blocked" if summary.blocked else ""
     print(
         f"{summary.new:,} new, {summary.updated:,} updated, {summary.unchanged:,} unchanged, "
-        f"{report.rejected_rows:,} rejected.{unread} Stories in the index: "
+        f"{report.rejected_rows:,} rejected{blocked}.{unread} Stories in the index: "
         f"{'' if summary.stories_exact else 'about '}{summary.stories:,}."
     )
+    if summary.new or summary.updated:
+        report.say(f"To take this import back: tingchao imports undo {recording.id}")
     return report.exit_status(summary.imported)

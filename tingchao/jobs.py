@@ -11,9 +11,14 @@ from engine.records import Records
 from engine.store import Store
 from engine.upgrade import pending_upgrade
 from indexer.deletions import forget_deletions
+from indexer.history.expiry import expire_imports
+from indexer.history.records import UNDO_DAYS
+from indexer.history.undoing import finish_undos
 from indexer.moving import finish_decisions
 from indexer.rebuild import rebuild
+from indexer.removing import delete_old
 from indexer.writer import mend_late_writes
+from recommend.bookmarks import bookmarked_among
 from search.access.sessions import forget_expired
 from search.channels.webhooks import Webhook
 from search.monitors.alerts import deliver_alerts
@@ -25,6 +30,7 @@ from tingchao.settings import Settings
 
 _UPGRADE_INTERVAL = 60.0
 _LOOK_FOR_EVENTS = 300.0
+_RETENTION_INTERVAL = 3600.0
 _TRACES_KEPT_SECONDS = 24 * 3600
 _FAILURES_NAMED = 5
 
@@ -33,7 +39,7 @@ _log = logging.getLogger("tingchao.jobs")
 
 def jobs_of(settings: Settings, service: Service) -> list[Job]:
     """An interval of 0 turns a job off."""
-    store = service.store
+    store, days = service.store, settings.retention_days
     jobs = [
         Job("upgrade", _UPGRADE_INTERVAL if settings.auto_upgrade else 0, partial(upgrade, store)),
         Job("alerts", settings.alert_interval, partial(alert, service, service.webhook)),
@@ -42,7 +48,12 @@ def jobs_of(settings: Settings, service: Service) -> list[Job]:
             min(settings.recommend_interval, _LOOK_FOR_EVENTS),
             partial(build_recommendations, service, settings.recommend_interval),
         ),
-        Job("clean-up", settings.clean_up_interval, partial(clean_up, store)),
+        Job(
+            "clean-up",
+            settings.clean_up_interval,
+            partial(clean_up, store, undo_days=settings.undo_days),
+        ),
+        Job("retention", _RETENTION_INTERVAL if days else 0, partial(retain, store, days)),
         *collecting_jobs(settings, service),
     ]
     return [job for job in jobs if job.interval]
@@ -85,10 +96,17 @@ def build_recommendations(service: Service, interval: float, _: Progress) -> Non
         build_neighbours(service.store, service.recommend)
 
 
-def clean_up(store: Store, _: Progress) -> None:
+def retain(store: Store, days: int, progress: Progress) -> None:
+    if deleted := delete_old(store, days, partial(bookmarked_among, store), progress):
+        _log.info("Deleted %s articles that were over %d days old.", f"{deleted:,}", days)
+
+
+def clean_up(store: Store, progress: Progress, undo_days: int = UNDO_DAYS) -> None:
     mend_late_writes(store)
     forget_expired(store)
     finish_decisions(store)
+    finish_undos(store, lambda _: progress(0, 0))
+    expire_imports(store, undo_days, lambda: progress(0, 0))
     Records(store, Delivery).remove_until("at", datetime.now(UTC) - LOG_KEPT)
     Records(store, Spike).remove_until("at", datetime.now(UTC) - SPIKES_KEPT)
     # A build that is still to be swapped in needs every trace since it began.

@@ -51,6 +51,7 @@ def open_service(settings: Settings) -> "Service":
         (settings.public_url or Service.public_url).rstrip("/"),
         webhook_of(settings),
         mail_server_of(settings),
+        undo_days=settings.undo_days,
     )
 
 

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, FilePath, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from engine.outbound import AllowList
+from indexer.history.records import UNDO_DAYS
 from recommend.settings import RecommendSettings
 
 Interval = Annotated[float, Field(ge=0, le=366 * 86_400)]
@@ -141,6 +142,12 @@ class Settings(BaseSettings):
     )
     clean_up_interval: Interval = Field(
         default=300, description="Seconds between its removals of what is left over. 0: never."
+    )
+    undo_days: int = Field(
+        default=UNDO_DAYS, ge=1, le=36_500, description="Days in which an import can be undone."
+    )
+    retention_days: int = Field(
+        default=0, ge=0, le=36_500, description="The service deletes older articles. 0: never."
     )
     log_level: Annotated[LogLevel, BeforeValidator(str.lower)] = Field(
         default="info", description="The least that the service logs."

@@ -18,6 +18,7 @@ from indexer.files import ReadOptions, read_articles
 from indexer.rebuild import rebuild
 from indexer.tones.training import Training
 from search.stories.tones import ToneView
+from tingchao.audited import audited
 from tingchao.import_report import ImportReport
 from tingchao.progress import progress_bar
 from tingchao.terminal import printable
@@ -98,4 +99,5 @@ def _row(name: str, scores: Scores) -> str:
 def switch_to(store: Store, model: ToneModel) -> None:
     with progress_bar("Rebuilding", store.engine.count(store.index("articles"))) as advance:
         articles = rebuild(store, on_progress=advance, tone_model=model)
+    audited(store, "tone_model")
     print(f"Switched the model, and rebuilt {articles:,} articles with it.")

@@ -8,6 +8,7 @@ from typing import Literal
 from corpus.article import Article
 from corpus.errors import InputError
 from indexer.files.cells import text_of
+from indexer.files.columns import Layout
 from indexer.files.fields import article_of
 from indexer.files.ids import id_of
 from indexer.files.reading import Plan
@@ -28,6 +29,7 @@ class Entry:
     """The ids that those readings may have given it."""
     relative_time: str = ""
     """A time such as 昨天 as it is written, since it may have been completed otherwise before."""
+    layout: Layout | None = None
 
 
 def entry_of(article: Article, id_kind: IdKind, plan: Plan, others: Sequence[Plan]) -> Entry:
@@ -43,4 +45,5 @@ def entry_of(article: Article, id_kind: IdKind, plan: Plan, others: Sequence[Pla
     former_ids = tuple(dict.fromkeys(each for each in ids if each and each != article.id))
     written = text_of(plan.row.get("published_at")) if article.extra and former_ids else ""
     relative = written if written and written in article.extra.values() else ""
-    return Entry(article, plan.row.place, id_kind, tuple(readings), former_ids, relative)
+    row = plan.row
+    return Entry(article, row.place, id_kind, tuple(readings), former_ids, relative, row.layout)

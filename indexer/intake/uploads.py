@@ -22,6 +22,7 @@ from indexer.files.choices import Memory
 from indexer.files.messages import Language
 from indexer.files.rejected_rows import is_tabular, rejects_workbook
 from indexer.files.rejects import rejects_entry
+from indexer.history.recording import Recording
 from indexer.importer import ImportSummary, import_articles
 from indexer.intake.previews import saved_upload
 from indexer.intake.remarks import Remarks
@@ -36,6 +37,8 @@ class ImportStatus(Remarks):
     updated: int = 0
     unchanged: int = 0
     rejected: int = 0
+    blocked: int = 0
+    import_id: str | None = Field(default=None, description="By which it can be undone.")
     stories: int = Field(default=0, description="In the whole index, once finished.")
     stories_exact: bool = True
     failure: str | None = None
@@ -53,13 +56,14 @@ def import_upload(
     options: ReadOptions,
     memory: Memory | None = None,
     language: Language | None = None,
+    by: str = "",
 ) -> Iterator[ImportStatus]:
     """A status after each batch. The import goes on to its end even if nobody listens."""
     store.live("articles")  # An engine that is down is told at once, by the status code.
     statuses: SimpleQueue[ImportStatus | None] = SimpleQueue()
     with ExitStack() as stack:
         path = stack.enter_context(saved_upload(file, name))
-        run = _Run(store, name, path, options, memory, language, statuses)
+        run = _Run(store, name, path, options, memory, language, statuses, by)
         threading.Thread(target=run.to_the_end, args=(stack.pop_all(),), daemon=True).start()
     return iter(statuses.get, None)
 
@@ -74,10 +78,12 @@ class _Run:
         memory: Memory | None,
         language: Language | None,
         statuses: SimpleQueue[ImportStatus | None],
+        by: str,
     ) -> None:
         self._store, self._name, self._statuses = store, name, statuses
         self._status = ImportStatus()
         self._language = language
+        self._recording = Recording(store, "upload", name, by, options)
         self._rejects: list[tuple[Rejection, str]] = []
         self._rejects_chars = 0
         self._items = read_entries([path], options, self._note_bytes, memory)
@@ -93,6 +99,7 @@ class _Run:
                     on_report=self._note_report,
                     on_wait=lambda _: self._tell(state="waiting"),
                     workers=1,  # The other cores go on serving searches.
+                    recording=self._recording,
                 )
             ending = asdict(summary) | {"state": "finished", "share_read": 1}
         except (EngineError, InputError, OSError) as error:
@@ -128,5 +135,5 @@ class _Run:
                 self._rejects.append((named, entry))
 
     def _tell(self, **changes: object) -> None:
-        self._status = self._status.model_copy(update=changes)
+        self._status = self._status.model_copy(update=changes | {"import_id": self._recording.id})
         self._statuses.put(self._status.model_copy(deep=True))

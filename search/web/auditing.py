@@ -27,6 +27,12 @@ async def expect_change(request: Request, action: str) -> None:
     request.state.change = (action, details)
 
 
+def add_details(request: Request, **details: object) -> None:
+    """What only the route can tell about its change."""
+    _, known = request.state.change
+    known.update(details)
+
+
 async def note_change(request: Request) -> None:
     """For a request that has succeeded."""
     if change := getattr(request.state, "change", None):

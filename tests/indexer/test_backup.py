@@ -16,9 +16,11 @@ from engine.errors import EngineError, IncompatibleData
 from engine.outbound import AllowList
 from engine.records import Records
 from indexer.backup import Backup, back_up, stored_counts, stored_kinds
+from indexer.blocklist import block
 from indexer.decisions import merge_stories, split_article
 from indexer.files import Place, Rejection
 from indexer.files.choices import Choices
+from indexer.history.recording import Recording
 from indexer.intake.folder.marks import FileMark
 from indexer.intake.remembered import memory_of
 from indexer.intake.sources.set_aside import set_aside
@@ -54,6 +56,10 @@ def original(new_store):
     rebuild(store, ["云溪水务"])
     awkward = Article(id="a/b ?#é", title="標題\n\u2028😀", tags=("甲",), extra={"转发": "007"})
     write_articles(store, [*story("a", 3), *story("b"), *story("c"), awkward])
+    write_articles(
+        store, [awkward.model_copy(update={"source": "云溪网"})], Recording(store, "api")
+    )
+    block(store, "author", "每日抽奖", "岚")
     split_article(store, "a-1")
     merge_stories(store, "b-0", "c-0")
     memory_of(store, UTC).keep("headers", Choices(columns={"帖.文": "content"}))

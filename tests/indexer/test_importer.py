@@ -52,11 +52,15 @@ def true_stories(articles):
     return sorted(map(sorted, stories.values()))
 
 
+def writes_articles(request):
+    return request.path == "/_bulk" and b"-articles-" in request.body.partition(b"\n")[0]
+
+
 def on_bulk(number, fault):
     """An intercept that hands the bulk request with this number, from 1, to `fault`."""
     numbers = count(1)
     return lambda request: (
-        fault(request) if request.path == "/_bulk" and next(numbers) == number else None
+        fault(request) if writes_articles(request) and next(numbers) == number else None
     )
 
 

@@ -8,6 +8,8 @@ import sys
 import pytest
 from confluent_kafka import Consumer, Producer, TopicPartition
 
+from indexer.history.records import past_imports
+from indexer.history.undoing import articles_standing
 from indexer.intake.sources.overview import list_sources
 from tests.stored import articles_in, documents_in
 
@@ -62,6 +64,8 @@ def test_a_kill_between_write_and_commit_loses_and_doubles_nothing(
     assert again.exit_code == 3
     titles = sorted(article.title for article, _ in articles_in(store).values())
     assert titles == [each["标题"] for each in articles]
+    (past,), _ = past_imports(store, 10, way="kafka")
+    assert (past.name, past.new, articles_standing(store, past.id)) == ("news", 6, 6)
     (source,) = [each for each in list_sources(store) if each.name == "news"]
     assert (source.state, source.set_aside) == ("ok", 2)
     rejects = tingchao("sources", "rejects", source.id).stdout

@@ -176,12 +176,13 @@ def report(
 def forget(user_id: Annotated[str, typer.Argument(help="The reader.")]) -> None:
     """Delete a reader's events and impressions."""
     from recommend.events import forget_reader
+    from tingchao.audited import audited
     from tingchao.settings import Settings
     from tingchao.wiring import open_store
 
-    typer.echo(
-        f"Deleted {forget_reader(open_store(Settings()), user_id):,} events and impressions."
-    )
+    deleted = forget_reader(store := open_store(Settings()), user_id)
+    audited(store, "reader_delete", user_id=user_id)
+    typer.echo(f"Deleted {deleted:,} events and impressions.")
 
 
 def _about(pace: Pace | None) -> str:

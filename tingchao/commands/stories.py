@@ -34,8 +34,10 @@ def copies(article_id: ArticleId) -> None:
 def split(ids: Annotated[list[str], typer.Argument(help="Articles of one story.")]) -> None:
     """Make one new story of these articles. No other article moves."""
     from indexer.decisions import split_articles
+    from tingchao.audited import audited
 
-    if decision := split_articles(_service().store, ids):
+    if decision := split_articles(store := _service().store, ids):
+        audited(store, "split", ids=ids)
         print(f"Split off. To undo: tingchao stories undo {decision.id}")
     else:
         print("That is a story of its own already. Nothing was changed.")
@@ -50,6 +52,7 @@ def merge(
     """Show the stories of two articles with their sizes, and make one story of them."""
     from indexer.decisions import merge_stories
     from search.stories.decisions import summary_of
+    from tingchao.audited import audited
     from tingchao.terminal import printable
 
     service = _service()
@@ -60,6 +63,7 @@ def merge(
         if not yes:
             typer.confirm("Merge them?", abort=True)
     if decision := merge_stories(service.store, article_id, other_id):
+        audited(service.store, "merge", ids=[article_id, other_id])
         print(f"Merged. To undo: tingchao stories undo {decision.id}")
     else:
         print("They are one story already. Nothing was changed.")
@@ -83,8 +87,11 @@ def decisions(
 def undo(decision_id: Annotated[str, typer.Argument(help="From `stories decisions`.")]) -> None:
     """Leave the stories as they would be had this split or merge never been made."""
     from indexer.decisions import undo_decision
+    from tingchao.audited import audited
 
-    print(f"The {undo_decision(_service().store, decision_id).kind} is undone.")
+    undone = undo_decision(store := _service().store, decision_id)
+    audited(store, "decision_undo", decision_id=decision_id)
+    print(f"The {undone.kind} is undone.")
 
 
 def _side(side: "Side") -> str:

@@ -34,11 +34,13 @@ def correct(
     from corpus.errors import InputError
     from corpus.tone.labels import tone_named
     from indexer.tones.correcting import correct_tone
+    from tingchao.audited import audited
 
     if not (chosen := tone_named(name)):
         raise InputError(f"{name!r} is not a tone. Give negative, neutral or positive.")
     service = _open_service()
     correct_tone(service.store, article_id, chosen, "story" if story else "article")
+    audited(service.store, "tone", article_id=article_id, tone=chosen)
     _print_tone(service, article_id)
 
 
@@ -46,9 +48,11 @@ def correct(
 def unset(article_id: ArticleId, story: WholeStory = False) -> None:
     """Take a correction back."""
     from indexer.tones.correcting import take_back_correction
+    from tingchao.audited import audited
 
     service = _open_service()
     take_back_correction(service.store, article_id, "story" if story else "article")
+    audited(service.store, "tone", article_id=article_id)
     _print_tone(service, article_id)
 
 

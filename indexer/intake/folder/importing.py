@@ -16,6 +16,7 @@ from engine.records import Records
 from engine.store import Store
 from indexer.files import Notice, ReadOptions, Rejection
 from indexer.files.sources import suffix_of
+from indexer.history.recording import Recording
 from indexer.importer import import_articles
 from indexer.intake.folder.endings import ending_of
 from indexer.intake.folder.growth import Growth, digest_of_start
@@ -45,7 +46,9 @@ class FileImporter:
     on_batch: Callable[[], None]
     on_report: Callable[[Rejection | Notice], None]
 
-    def look(self, path: Path, name: str, stat: os.stat_result, rested: float) -> Look:
+    def look(
+        self, path: Path, name: str, stat: os.stat_result, rested: float, recording: Recording
+    ) -> Look:
         marks = Records(self.store, FileMark)
         mark_id = xxhash.xxh3_128_hexdigest(self.source_id.encode() + os.fsencode(path))
         blank = FileMark(id=mark_id, source=self.source_id)
@@ -65,7 +68,7 @@ class FileImporter:
                 return Look(patience=patience)
             os.truncate(copy, length)
             growth = Growth(copy, name, self.options, memory_of(self.store, self.store.zone), mark)
-            haul, error = self._import(growth)
+            haul, error = self._import(growth, recording)
             digest = digest_of_start(copy, length)
 
         if mark.loose and not growth.has_loose and not error:
@@ -85,7 +88,7 @@ class FileImporter:
             with suppress(NotFound):
                 delete_article(self.store, article_id)
 
-    def _import(self, growth: Growth) -> tuple[Haul, str | None]:
+    def _import(self, growth: Growth, recording: Recording) -> tuple[Haul, str | None]:
         rows: list[Rejection] = []
         notes: list[str] = []
         errors: list[str] = []
@@ -97,11 +100,15 @@ class FileImporter:
             else:
                 (notes if isinstance(report, Notice) else errors).append(str(report))
 
-        done = import_articles(self.store, growth, lambda _: self.on_batch(), keep)
+        done = import_articles(
+            self.store, growth, lambda _: self.on_batch(), keep, recording=recording
+        )
         set_aside(self.store, self.source_id, rows)
         rejected = done.rejected - len(errors)
-        if rows and not (done.imported or growth.mark.rows):  # Other options may read it.
+        if rows and not (
+            done.imported or done.blocked or growth.mark.rows
+        ):  # Other options may read it.
             errors.append(str(rows[0]))
         ids = [each.id for each in growth.latest]
-        haul = Haul(done.new, done.updated, done.unchanged, rejected, ids, notes)
+        haul = Haul(done.new, done.updated, done.unchanged, rejected, ids, notes, done.blocked)
         return haul, next(iter(errors), None)

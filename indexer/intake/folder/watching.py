@@ -13,6 +13,7 @@ from corpus.errors import InputError
 from engine.store import Store
 from indexer.files import Notice, ReadOptions, Rejection
 from indexer.files.sources import files_in
+from indexer.history.recording import Recording
 from indexer.intake.folder.importing import FileImporter, Look
 from indexer.intake.sources.health import Haul, SourceFailed
 from indexer.intake.sources.records import Source, note_look
@@ -26,6 +27,7 @@ _RETRY_SECONDS = 30.0
 class _Sighting:
     stamp: tuple[int, int]
     since: float
+    recording: Recording
     patience: float = 0.0
     not_before: float = 0.0
     error: str | None = None
@@ -60,7 +62,7 @@ class Watcher:
                 continue
             name = str(path.relative_to(self._folder)).encode(errors="replace").decode()
             try:
-                look = importer.look(path, name, stat, began - sighting.since)
+                look = importer.look(path, name, stat, began - sighting.since, sighting.recording)
             except FileNotFoundError:
                 continue
             except OSError as error:
@@ -96,7 +98,11 @@ class Watcher:
             except FileNotFoundError:
                 continue
             stamp = (stat.st_size, stat.st_mtime_ns)
-            sighting = before.get(path) or _Sighting(stamp, self._clock())
+            sighting = before.get(path) or _Sighting(
+                stamp,
+                self._clock(),
+                Recording(self._store, "folder", str(path), read=self._options),
+            )
             if sighting.stamp != stamp:
                 sighting = replace(sighting, stamp=stamp, since=self._clock(), patience=0.0)
             self._sightings[path] = sighting

@@ -12,6 +12,7 @@ from engine.store import Store
 from indexer.files import Entry, Place, ReadOptions, Rejection
 from indexer.files.articles import entry_from_record
 from indexer.files.reports import Record
+from indexer.history.recording import Recording
 from indexer.identities import ENTRIES_AT_ONCE, Identities
 from indexer.intake.sources.health import Haul
 from indexer.writer import write_articles
@@ -47,7 +48,9 @@ class Cargo(Generic[T]):
                 yield Rejection(place, str(error), original)
 
 
-def articles_cargo(store: Store, options: ReadOptions) -> Cargo[Entry]:
+def articles_cargo(store: Store, options: ReadOptions, topic: str = "") -> Cargo[Entry]:
+    recording = Recording(store, "kafka", topic, read=options)
+
     def read(record: Record, place: Place, _: datetime | None) -> Entry:
         # With a place of its own, a message is judged alike in whichever batch it comes again.
         return replace(entry_from_record(record, options), place=place)
@@ -56,8 +59,11 @@ def articles_cargo(store: Store, options: ReadOptions) -> Cargo[Entry]:
         haul = Haul()
         for start in range(0, len(entries), ENTRIES_AT_ONCE):
             articles = Identities(store).settled(entries[start : start + ENTRIES_AT_ONCE])
-            done, ids = write_articles(store, articles), [each.id for each in reversed(articles)]
-            haul += Haul(done["new"], done["updated"], done["unchanged"], ids=ids)
+            done = write_articles(store, articles, recording)
+            ids = [each.id for each in reversed(articles)]
+            haul += Haul(
+                done["new"], done["updated"], done["unchanged"], 0, ids, (), done["blocked"]
+            )
         return haul
 
     return Cargo(read, write)

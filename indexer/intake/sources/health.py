@@ -38,6 +38,7 @@ class Haul:
     ids: Sequence[str] = ()
     """Of the articles that were written, latest first."""
     notes: Sequence[str] = ()
+    blocked: int = 0
 
     def __add__(self, later: "Haul") -> "Haul":
         return Haul(
@@ -47,12 +48,14 @@ class Haul:
             self.rejected + later.rejected,
             [*later.ids, *self.ids][:_RECENT],
             [*later.notes, *self.notes][:_NOTES_KEPT],
+            self.blocked + later.blocked,
         )
 
     def __str__(self) -> str:
+        blocked = f", {self.blocked:,} blocked" if self.blocked else ""
         return (
             f"{self.new:,} new, {self.updated:,} updated, {self.unchanged:,} unchanged, "
-            f"{self.rejected:,} rejected."
+            f"{self.rejected:,} rejected{blocked}."
         )
 
 

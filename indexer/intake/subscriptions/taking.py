@@ -11,6 +11,7 @@ from corpus.article import Article
 from corpus.document import digest_of
 from engine.outbound import RequestFailed
 from engine.store import Store
+from indexer.history.recording import Recording
 from indexer.index_writer import Outcome
 from indexer.intake.sources.health import Haul
 from indexer.intake.sources.records import Source
@@ -45,17 +46,21 @@ def take(store: Store, source: Source, reading: Reading, pages: Pages) -> tuple[
 
     articles = list(fresh.values())
     outcomes: Counter[Outcome] = Counter()
+    recording = Recording(store, "subscription", source.name)
+    recording.count({"rejected": len(refused), "unchanged": len(reading.articles) - len(articles)})
     for start in range(0, len(articles), _BATCH):
-        outcomes += write_articles(store, articles[start : start + _BATCH])
+        outcomes += write_articles(store, articles[start : start + _BATCH], recording)
     set_aside(store, source.id, [each for key, each in refused.items() if key not in before.seen])
 
     current = dict.fromkeys(refused, "") | versions
     former = ((key, version) for key, version in before.seen.items() if key not in current)
     seen = {key: version for key, version in current.items() if key not in tries}
     seen |= islice(former, _FORMER_ITEMS_KEPT)
-    new, updated = outcomes["new"], outcomes["updated"]
-    unchanged = len(reading.articles) - new - updated
-    haul = Haul(new, updated, unchanged, len(refused), [each.id for each in articles], notes)
+    new, updated, blocked = outcomes["new"], outcomes["updated"], outcomes["blocked"]
+    unchanged = len(reading.articles) - new - updated - blocked
+    haul = Haul(
+        new, updated, unchanged, len(refused), [each.id for each in articles], notes, blocked
+    )
     return haul, Position(conditions={} if tries else reading.conditions, seen=seen, tries=tries)
 
 

@@ -8,10 +8,12 @@ from pydantic import BaseModel, Field
 from corpus.errors import InputError, OverLimit
 from indexer.files import Entry, ReadOptions
 from indexer.files.articles import entry_from_record, time_in_record
+from indexer.history.recording import Recording
 from indexer.identities import Identities
 from indexer.writer import delete_article, write_articles
+from search.access.callers import LOCAL
 from search.stories.articles import ArticleView, find_article
-from search.web.dependencies import CurrentService
+from search.web.dependencies import CurrentCaller, CurrentService
 
 MAX_BATCH = 1_000
 
@@ -22,6 +24,8 @@ class WriteReceipt(BaseModel):
     new: int = 0
     updated: int = 0
     unchanged: int = 0
+    blocked: int = Field(default=0, description="Not written, for their source or author.")
+    import_id: str | None = Field(default=None, description="Null if there is nothing to record.")
     ids: list[str] = Field(description="Each article's id, given or derived, in the order sent.")
     warnings: list[str] = Field(default=[], description="Unread times, and texts wholly replaced.")
 
@@ -33,6 +37,7 @@ def add_articles(
         list[dict[str, Any]],
         Body(examples=[[{"id": "a1", "title": "城东恢复供水", "source": "云溪日报"}]]),
     ],
+    caller: CurrentCaller = LOCAL,
 ) -> WriteReceipt:
     """Add or replace up to 1,000 articles, which are searchable on return.
 
@@ -44,7 +49,8 @@ def add_articles(
     entries = [_entry(place, record, options) for place, record in enumerate(records)]
     identities = Identities(service.store)
     articles = identities.settled(entries)
-    outcomes = write_articles(service.store, articles)
+    recording = Recording(service.store, "api", by=caller.name)
+    outcomes = write_articles(service.store, articles, recording)
     warnings = [
         f"The article at index {place} was left undated: its published_at is {written!r}."
         for place, article in enumerate(articles)
@@ -52,7 +58,8 @@ def add_articles(
     ]
     ids = [article.id for article in articles]
     warnings += [notice.message for notice in identities.notices()]
-    return WriteReceipt.model_validate({"ids": ids, "warnings": warnings, **outcomes})
+    receipt = {"ids": ids, "warnings": warnings, "import_id": recording.id}
+    return WriteReceipt.model_validate({**receipt, **outcomes})
 
 
 @router.get("/{article_id:path}")

@@ -15,8 +15,9 @@ from indexer.files.options import DateOrder, Format, zone_named
 from indexer.intake.previews import Preview, preview_upload
 from indexer.intake.remembered import memory_of
 from indexer.intake.uploads import ImportStatus, import_upload
+from search.access.callers import LOCAL
 from search.service import Service
-from search.web.dependencies import CurrentService
+from search.web.dependencies import CurrentCaller, CurrentService
 
 router = APIRouter(prefix="/api/imports", tags=["imports"])
 
@@ -43,10 +44,12 @@ class Upload(BaseModel):
         memory = memory_of(service.store, service.zone, learns=False)
         return preview_upload(self.file.file, name, options, memory, language)
 
-    def run(self, service: Service, language: Language | None = None) -> Iterator[ImportStatus]:
+    def run(
+        self, service: Service, language: Language | None = None, by: str = ""
+    ) -> Iterator[ImportStatus]:
         name, options = self.file.filename or "upload", self._options(service)
         memory = memory_of(service.store, service.zone)
-        return import_upload(service.store, self.file.file, name, options, memory, language)
+        return import_upload(service.store, self.file.file, name, options, memory, language, by)
 
     def _options(self, service: Service) -> ReadOptions:
         options = ReadOptions(
@@ -77,9 +80,10 @@ def import_file(
     service: CurrentService,
     upload: Uploaded,
     progress: Annotated[bool, Query(description="Stream each status as a line of JSON.")] = False,
+    caller: CurrentCaller = LOCAL,
 ) -> ImportStatus | StreamingResponse:
     """Import a file of up to 1,024 MB. Bad rows are rejected while the rest goes in."""
-    statuses = upload.run(service)
+    statuses = upload.run(service, by=caller.name)
     if progress:
         lines = (status.model_dump_json() + "\n" for status in statuses)
         return StreamingResponse(lines, media_type="application/x-ndjson")

@@ -44,7 +44,7 @@ def run(request: Request, service: CurrentService, upload: Uploaded) -> Response
     """Each line is the HTML of a status, as a JSON string."""
     parts = (
         html_of(request, "parts/imported.html", status=each, column_name=column_name)
-        for each in upload.run(service, _language(request))
+        for each in upload.run(service, _language(request), request.state.caller.name)
     )
     lines = (orjson.dumps(part) + b"\n" for part in parts)
     return StreamingResponse(lines, media_type="application/x-ndjson")

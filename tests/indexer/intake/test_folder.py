@@ -4,7 +4,10 @@ import json
 import pytest
 
 from corpus.article import Article
+from indexer.blocklist import block
 from indexer.files import ReadOptions, read_articles
+from indexer.history.records import past_imports
+from indexer.history.undoing import undo_import
 from indexer.intake.folder.endings import ending_of
 from indexer.intake.folder.watching import Watcher
 from indexer.intake.sources.overview import status_of
@@ -140,3 +143,21 @@ def test_an_unreadable_file_fails_the_folder_until_it_is_gone(folder):
     (folder.path / "scan.csv").unlink()
     folder.after(1)
     assert folder.status().state == "ok"
+
+
+def test_a_growing_file_is_one_import_and_goes_on_after_its_undo(store, tmp_path):
+    folder = Folder(store, tmp_path)
+    block(store, "author", "福利君", "岚")
+    folder.append("undone.jsonl", '{"title": "抽奖", "author": "福利君"}\n{"title": "子"}\n')
+    folder.append("undone.jsonl", '{"title": "丑"}\n')
+    (past,), _ = past_imports(store, 1)
+    assert (past.way, past.new, past.blocked) == ("folder", 2, 1)
+
+    undo_import(store, past.id, "岚")
+    folder.append("undone.jsonl", '{"title": "寅"}\n')
+
+    assert folder.texts() == ["寅"]
+    assert [(each.state, each.new) for each in past_imports(store, 2)[0]] == [
+        ("finished", 1),
+        ("undone", 2),
+    ]

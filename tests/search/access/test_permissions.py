@@ -22,7 +22,7 @@ ROUTES = sorted(
 # Said again here, so that opening a route takes two changes.
 FOR_STRANGERS = re.compile(r"GET /healthz|(GET|POST) /signin|POST /signout")
 OWN_CHANGES = re.compile(r"\w+ (/api)?/(account|reading/|bookmarks|related$|monitors/.*/seen$)")
-FOR_ADMINISTRATORS = re.compile(r"\w+ (/api)?/(users|audit)")
+FOR_ADMINISTRATORS = re.compile(r"\w+ (/api)?/(users|audit|delet)|(POST|DELETE) .*/blocklist")
 
 
 @pytest.fixture(scope="module")

@@ -1,0 +1,83 @@
+"""The sources and authors whose articles are not let in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import lru_cache
+from typing import Literal
+
+import xxhash
+
+from corpus.article import Article
+from corpus.errors import InputError, NotFound, OverLimit
+from corpus.folding import fold
+from corpus.searchable import label_term, name_form
+from engine.records import Record, Records
+from engine.store import Store
+
+MAX_NAME_CHARS = 1_000
+
+BlockedField = Literal["source", "author"]
+
+
+class Block(Record):
+    KIND = "blocklist"
+
+    field: BlockedField
+    name: str
+    by: str
+    at: datetime
+
+
+@dataclass(frozen=True)
+class Blocklist:
+    ids: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, store: Store, among: Sequence[Article] | None = None) -> "Blocklist":
+        """All of it, or as much as bears on these articles."""
+        if among is None:
+            return cls(frozenset(each.id for each in all_blocks(store)))
+        ids = list({id_ for article in among for id_ in _ids_for(article)})
+        if not (ids and store.find_live(Block.KIND)):
+            return cls()
+        return cls(frozenset(Records(store, Block).get_all(ids)))
+
+    def stops(self, article: Article) -> bool:
+        return bool(self.ids) and not self.ids.isdisjoint(_ids_for(article))
+
+
+def all_blocks(store: Store) -> list[Block]:
+    """Newest first. Creates no index, so a team that blocks nothing has none."""
+    if not store.find_live(Block.KIND):
+        return []
+    return list(Records(store, Block).find(sort=[{"at": "desc"}]))
+
+
+def block(store: Store, field: BlockedField, name: str, by: str) -> Block:
+    """Articles that are stored already stay. A name that is listed stays as it was entered."""
+    if len(name := name.strip()) > MAX_NAME_CHARS:
+        raise OverLimit(f"The name is over the limit of {MAX_NAME_CHARS:,} characters.")
+    if not name_form(fold(name)):
+        raise InputError(f"Give the name of the {field} to block.")
+    new = Block(id=_id_of(field, name), field=field, name=name, by=by, at=datetime.now(UTC))
+    return Records(store, Block).update(new.id, lambda listed: listed, absent=new) or new
+
+
+def unblock(store: Store, block_id: str) -> Block:
+    records = Records(store, Block)
+    if not (listed := records.get(block_id)):
+        raise NotFound(f"The blocklist has no entry with the id {block_id[:100]!r}.")
+    records.remove(block_id)
+    return listed
+
+
+def _ids_for(article: Article) -> list[str]:
+    named = (("source", article.source), ("author", article.author))
+    return [_id_of(field, name) for field, name in named if name]
+
+
+@lru_cache(maxsize=10_000)
+def _id_of(field: str, name: str) -> str:
+    """The same for every spelling that a query's `source:` or `author:` takes for one name."""
+    return xxhash.xxh3_64_hexdigest(label_term(field, fold(name)).encode())

@@ -1,0 +1,76 @@
+"""An import as it is stored: who, when, which file, how it was read, and the counts."""
+
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+from typing import Literal, Self
+
+from pydantic import BaseModel, Field
+
+from corpus.errors import NotFound
+from engine.records import Record, Records
+from engine.store import Store
+
+UNDO_DAYS = 30
+
+Way = Literal["command", "upload", "api", "folder", "subscription", "kafka"]
+State = Literal["unfinished", "finished", "undoing", "undone", "expired"]
+
+BY_HAND: tuple[Way, ...] = ("command", "upload")
+IN_FORCE: tuple[State, ...] = ("unfinished", "finished")
+
+
+class Undo(BaseModel):
+    by: str
+    at: datetime
+    removed: int = 0
+    restored: int = 0
+
+
+class ImportRecord(Record):
+    KIND = "imports"
+
+    way: Way
+    name: str = Field(default="", description="Of the files, the subscription or the topic.")
+    by: str = Field(default="", description="Empty for what is collected unattended.")
+    at: datetime
+    written_at: datetime = Field(description="Of its last batch.")
+    state: State = Field(description="`unfinished` is running, or was stopped on its way.")
+    new: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    rejected: int = 0
+    blocked: int = 0
+    options: dict[str, str] = Field(default={}, description="Those that were given.")
+    columns: dict[str, str] = Field(default={}, description="The field that each one filled.")
+    notes: list[dict[str, str]] = Field(default=[], description="The first 20, in `zh` and `en`.")
+    undo: Undo | None = None
+
+    @property
+    def can_be_undone(self) -> bool:
+        return self.state in (*IN_FORCE, "undoing")
+
+    def undoable_until(self, days: int) -> datetime | None:
+        return self.written_at + timedelta(days) if self.can_be_undone else None
+
+    def counting(self, counts: Mapping[str, int]) -> Self:
+        return self.but(**{name: getattr(self, name) + more for name, more in counts.items()})
+
+    def but(self, **changes: object) -> Self:
+        return self.model_copy(update=changes)
+
+
+def find_import(store: Store, import_id: str) -> ImportRecord:
+    if record := Records(store, ImportRecord).get(import_id):
+        return record
+    raise NotFound(f"There is no import with the id {import_id[:100]!r}.")
+
+
+def past_imports(
+    store: Store, size: int, skip: int = 0, way: Way | None = None
+) -> tuple[list[ImportRecord], int]:
+    """Newest first, and how many there are."""
+    if not store.find_live(ImportRecord.KIND):
+        return [], 0
+    records, query = Records(store, ImportRecord), {"term": {"way": way}} if way else None
+    records.refresh()
+    return records.page([{"at": "desc"}, "id"], size, skip, query), records.count(query)

@@ -1,0 +1,60 @@
+"""Routes that delete a search's matches, and that keep the blocklist."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request
+from pydantic import BaseModel, Field
+
+from indexer.blocklist import Block, BlockedField, all_blocks, block, unblock
+from search.query.criteria import Search
+from search.stories.deleting import Counted, Deleted, count_to_delete, delete_counted
+from search.web.auditing import add_details
+from search.web.dependencies import CurrentCaller, CurrentService
+
+router = APIRouter(prefix="/api", tags=["removing"])
+
+
+class Confirmed(Search):
+    confirmation: str = Field(max_length=100, description="From the count of the same search.")
+
+
+class Blocked(BaseModel):
+    field: BlockedField
+    name: str
+
+
+class Blocks(BaseModel):
+    blocklist: list[Block]
+
+
+@router.get("/deletion")
+def count_matches(service: CurrentService, search: Annotated[Search, Query()]) -> Counted:
+    """What deleting this search's matches would delete. Nothing is changed."""
+    return count_to_delete(service, search)
+
+
+@router.post("/deletion")
+def delete_matches(
+    request: Request, service: CurrentService, confirmed: Annotated[Confirmed, Query()]
+) -> Deleted:
+    """Delete the articles that were counted, for good. 410 if the count is too old."""
+    search = Search(**confirmed.model_dump(exclude={"confirmation"}))
+    done = delete_counted(service, search, confirmed.confirmation)
+    add_details(request, **search.model_dump(exclude_defaults=True), articles=done.deleted)
+    return done
+
+
+@router.get("/blocklist")
+def list_blocks(service: CurrentService) -> Blocks:
+    return Blocks(blocklist=all_blocks(service.store))
+
+
+@router.post("/blocklist", status_code=201)
+def add_block(service: CurrentService, caller: CurrentCaller, blocked: Blocked) -> Block:
+    """Let in no more articles of this source or author. Those that are stored stay."""
+    return block(service.store, blocked.field, blocked.name, caller.name)
+
+
+@router.delete("/blocklist/{block_id}", status_code=204)
+def remove_block(request: Request, service: CurrentService, block_id: str) -> None:
+    add_details(request, name=unblock(service.store, block_id).name)

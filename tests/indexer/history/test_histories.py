@@ -1,0 +1,162 @@
+"""Any order of imports, edits, deletes and undos, against a log that is replayed from its start."""
+
+import random
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import pytest
+
+from corpus.errors import InputError
+from indexer import batches
+from indexer.backup import Backup, back_up
+from indexer.history import undoing
+from indexer.history.recording import Recording
+from indexer.history.records import find_import
+from indexer.history.undoing import finish_undos, undo_import
+from indexer.importer import import_articles
+from indexer.rebuild import rebuild
+from indexer.writer import delete_article, write_articles
+from tests.reprinting import copies, drifting, stories_of
+from tests.stored import articles_in, documents_in, stories_in
+
+IDS = list("abcdefg")
+# Few, so that an article often returns to a text that it had. A link can hold a story together.
+TEXTS = [*drifting("chain", 5), *copies("copy", 2)]
+
+
+class Killed(Exception):
+    pass
+
+
+def kill(_):
+    raise Killed
+
+
+class Team:
+    def __init__(self, store, chance):
+        self.store, self.chance = store, chance
+        self.log, self.standing, self.undone = [], [], set()
+        self.stream = Recording(store, "kafka")
+
+    def expected(self):
+        last = {id_: article for by, id_, article in self.log if by not in self.undone}
+        return {id_: article for id_, article in last.items() if article}
+
+    def some(self, count):
+        ids = self.chance.sample(IDS, count)
+        return [self.chance.choice(TEXTS).model_copy(update={"id": id_}) for id_ in ids]
+
+    def wrote(self, articles, import_id):
+        for each in articles:
+            if self.expected().get(each.id) != each:
+                self.log.append((import_id, each.id, each))
+        if import_id and import_id not in {*self.standing, *self.undone}:
+            self.standing.append(import_id)
+
+    def post(self):
+        write_articles(
+            self.store, articles := self.some(4), recording := Recording(self.store, "api")
+        )
+        self.wrote(articles, recording.id)
+
+    def consume(self):
+        """One import that others interleave with."""
+        write_articles(self.store, articles := self.some(4), self.stream)
+        self.wrote(articles, self.stream.id)
+
+    def edit(self):
+        write_articles(self.store, articles := self.some(1))
+        self.wrote(articles, None)
+
+    def delete(self):
+        for gone in sorted(self.expected())[:1]:
+            delete_article(self.store, gone)
+            self.log.append((None, gone, None))
+
+    def undo(self):
+        """One or two are killed after their first step, and finished afterwards."""
+        before = articles_in(self.store)
+        for import_id in self.chance.sample(
+            self.standing, min(len(self.standing), self.chance.randint(1, 2))
+        ):
+            self.standing.remove(import_id)
+            self.undone.add(import_id)
+            with suppress(Killed):
+                undo_import(self.store, import_id, "岚", kill)
+        finish_undos(self.store)
+        after = articles_in(self.store)
+        assert all(arrived == before[id_][1] for id_, (_, arrived) in after.items())
+
+    def check(self):
+        expected = self.expected()
+        assert {id_: each for id_, (each, _) in articles_in(self.store).items()} == expected
+        assert stories_in(self.store) == sorted(map(sorted, stories_of(expected.values())))
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_an_undone_import_leaves_what_its_absence_would(store, seed, monkeypatch, tmp_path):
+    monkeypatch.setattr(undoing, "ARTICLES_A_TURN", 3)
+    team = Team(store, chance := random.Random(seed))
+    deeds = [*[team.post] * 4, *[team.consume] * 4, team.edit, team.delete, team.undo, team.undo]
+    for deed in [team.consume, *chance.sample(deeds, len(deeds))]:
+        deed()
+        team.check()
+
+    if seed % 2:
+        rebuild(store)
+    else:
+        back_up(store, tmp_path / "saved")
+        Backup(tmp_path / "saved").restore(store, replace=True)
+    while team.standing:
+        team.undo()
+        team.check()
+    assert not documents_in(store, "replaced")
+
+
+def test_an_import_that_is_killed_or_still_runs_can_be_undone(store, monkeypatch):
+    monkeypatch.setattr(batches, "BATCH_ARTICLES", 2)
+    monkeypatch.setattr(batches, "ProcessPoolExecutor", lambda *_: ThreadPoolExecutor(1))
+    old, *others = copies("copy", 5)
+    write_articles(store, [old])
+    before = articles_in(store)
+    # The same article comes in two batches.
+    file = [
+        old.model_copy(update={"title": "一"}),
+        *others[:2],
+        old.model_copy(update={"title": "二"}),
+        *others[2:],
+    ]
+
+    killed = Recording(store, "command")
+    with pytest.raises(Killed):
+        import_articles(store, file, lambda done: done.imported < 4 or kill(done), recording=killed)
+    assert find_import(store, killed.id).state == "unfinished"
+    undone = undo_import(store, killed.id, "岚").undo
+    assert (undone.removed, undone.restored, articles_in(store)) == (2, 1, before)
+
+    running = Recording(store, "upload")
+    with pytest.raises(InputError, match="undone while it ran"):
+        import_articles(
+            store, file, lambda _: undo_import(store, running.id, "岚"), recording=running
+        )
+    assert articles_in(store) == before
+
+
+def test_an_undo_during_a_rebuild_reaches_the_new_index(store):
+    first, second, added = copies("copy", 3)
+    write_articles(store, [first, second], adding := Recording(store, "api"))
+    changed = [each.model_copy(update={"title": "改"}) for each in (first, second)]
+    write_articles(store, [*changed, added], wrong := Recording(store, "api"))
+    again = Recording(store, "api")
+
+    def meanwhile(_):
+        if not again.id:
+            undo_import(store, wrong.id, "岚")
+            write_articles(store, changed[1:], again)  # The text that was copied, from elsewhere.
+
+    rebuild(store, on_progress=meanwhile)
+
+    assert [each for _, (each, _) in sorted(articles_in(store).items())] == [first, changed[1]]
+    undo_import(store, again.id, "岚")
+    undo_import(store, adding.id, "岚")
+    assert not articles_in(store)

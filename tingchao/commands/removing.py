@@ -1,0 +1,112 @@
+"""Commands that delete a search's matches, and that keep the blocklist."""
+
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from tingchao.commands.search import (
+    Authors,
+    Categories,
+    Query,
+    Since,
+    Sources,
+    Tones,
+    Until,
+    search_from,
+)
+
+if TYPE_CHECKING:
+    from engine.store import Store
+
+app = typer.Typer()
+blocklist = typer.Typer(help="Keep sources and authors out.", no_args_is_help=True)
+app.add_typer(blocklist, name="blocklist")
+
+
+@app.command()
+def delete(
+    context: typer.Context,
+    query: Query = "",
+    source: Sources = None,
+    author: Authors = None,
+    category: Categories = None,
+    tone: Tones = None,
+    since: Since = "",
+    until: Until = "",
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
+) -> None:
+    """Count the articles that match, and delete them for good."""
+    from rich.console import Console
+
+    from search.stories.deleting import count_to_delete, delete_counted
+    from tingchao.audited import audited
+    from tingchao.progress import progress_bar
+    from tingchao.server import open_service
+    from tingchao.settings import Settings
+    from tingchao.terminal import hit_lines, printable
+
+    search, service = search_from(context.params), open_service(Settings())
+    counted = count_to_delete(service, search)
+    for hit in counted.sample[:3]:
+        Console(soft_wrap=True).print(hit_lines(hit), end="\n\n")
+    for each in counted.expanded:
+        print(printable(f"{each.keyword} also stands for {', '.join(each.synonyms)}."))
+    for warning in counted.warnings:
+        print(printable(f"Warning: {warning}"))
+    print(f"Matching articles: {counted.articles:,}.")
+    if not counted.articles:
+        return
+    if not yes:
+        typer.confirm("Delete them? This cannot be undone.", abort=True)
+    stated = search.model_dump(exclude_defaults=True)
+    audited(service.store, "delete", **stated, articles=counted.articles)  # Also if it is killed.
+    with progress_bar("Deleting", counted.articles) as advance:
+        done = delete_counted(service, search, counted.confirmation, advance)
+    left = done.counted - done.deleted
+    print(
+        f"Deleted: {done.deleted:,}." + f" Changed or gone since the count: {left:,}." * (left > 0)
+    )
+
+
+@blocklist.command()
+def add(
+    field: Annotated[Literal["source", "author"], typer.Argument(help="What the name is of.")],
+    names: Annotated[list[str], typer.Argument(metavar="NAME...", help="Whole names.")],
+) -> None:
+    """Let in no more of their articles, and print the entries' ids. Stored articles stay."""
+    from indexer.blocklist import block
+    from search.access.callers import COMMAND_LINE
+    from tingchao.audited import audited
+
+    store = _store()
+    for name in names:
+        print(block(store, field, name, COMMAND_LINE.name).id)
+        audited(store, "block", name=name)
+
+
+@blocklist.command("list")
+def list_all() -> None:
+    """Print each entry's id, field and name, newest first."""
+    from indexer.blocklist import all_blocks
+    from tingchao.terminal import printable
+
+    for each in all_blocks(_store()):
+        print(each.id, each.field, printable(each.name), sep="\t")
+
+
+@blocklist.command()
+def remove(
+    block_id: Annotated[str, typer.Argument(metavar="ID", help="From `blocklist list`.")],
+) -> None:
+    """Let their articles in again. What was left out has to be imported anew."""
+    from indexer.blocklist import unblock
+    from tingchao.audited import audited
+
+    audited(store := _store(), "unblock", name=unblock(store, block_id).name)
+
+
+def _store() -> "Store":
+    from tingchao.settings import Settings
+    from tingchao.wiring import open_store
+
+    return open_store(Settings())
