@@ -10,7 +10,8 @@ from datetime import datetime
 from corpus.errors import InputError, NotFound
 from engine.errors import EngineError
 from engine.lease import Lease
-from search.channels.message import DeliveryFailed, OutOfReach
+from search.channels.message import DeliveryFailed
+from search.channels.outages import Outages
 from search.channels.webhooks import Webhook
 from search.monitors.channels import Channel, advance_channel, channels_of
 from search.monitors.deliveries import (
@@ -19,6 +20,7 @@ from search.monitors.deliveries import (
     RateReached,
     deliver,
     destinations,
+    told_until,
 )
 from search.monitors.news import News, Surge, ToldStory, message_of
 from search.monitors.saved import Mark, Monitor, advance_mark, list_monitors
@@ -90,7 +92,7 @@ def _check(
 class _Round:
     service: Service
     confirm: Callable[[], None]
-    unreachable: dict[str, OutOfReach] = field(default_factory=dict)
+    outages: Outages = field(default_factory=Outages)
 
     def visit(
         self, monitor: Monitor, behind: list[Destination], unprinted: bool, now: datetime | None
@@ -122,21 +124,17 @@ class _Round:
 
     def _deliver(self, watch: Watch, to: Destination) -> None:
         """The mark moves only once the channel has taken the news, so a failure loses none."""
-        if (news := watch.due_after(to.delivered)) is None:
+        told = told_until(self.service.store, to)
+        if (news := watch.due_after(told)) is None:
             return
-        mark = self._sent(watch, to, news) if news else watch.turn
+        mark = self._sent(watch, to, told, news) if news else watch.turn
         if to.channel_id != DEFAULT_CHANNEL:
             advance_channel(self.service.store, to.channel_id, mark)
         # Also for a channel of its own, or the webhook would repeat it all once that is removed.
         self.advance(watch.monitor, "delivered", mark)
 
-    def _sent(self, watch: Watch, to: Destination, news: News) -> int:
-        if failure := self.unreachable.get(to.sender.label):
-            raise failure
-        self.confirm()  # After a pause, another process may have delivered it.
-        message = message_of(watch.monitor, news, self.service.public_url)
-        try:
-            return deliver(self.service.store, to, str(to.delivered), message, watch.turn).covers
-        except OutOfReach as failure:
-            self.unreachable[to.sender.label] = failure
-            raise
+    def _sent(self, watch: Watch, to: Destination, after: int, news: News) -> int:
+        with self.outages.minding(to.sender):
+            self.confirm()  # After a pause, another process may have delivered it.
+            message = message_of(watch.monitor, news, self.service.public_url)
+            return deliver(self.service.store, to, str(after), message, watch.turn).covers

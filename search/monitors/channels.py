@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -22,6 +22,7 @@ from search.service import Service
 MAX_CHANNELS = 10
 MAX_RECIPIENTS = 50
 
+_TAKEN_OVER = timedelta(days=1)
 _MAILBOX = re.compile(r"[\w+'-]+(\.[\w+'-]+)*@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)+", re.ASCII)
 
 
@@ -50,16 +51,25 @@ class Channel(Record):
     """Each has a mark of its own, so that one that fails neither holds up nor repeats another."""
 
 
-def add_channel(service: Service, monitor_id: str, address: Address) -> Channel:
-    """It is told what arrives from now on. The same address again only changes the secret."""
+def add_channel(
+    service: Service, monitor_id: str, address: Address, delivered: int | None = None
+) -> Channel:
+    """The same address again only changes the secret.
+
+    Given the monitor's mark `delivered`, it is also told the last day's news that no channel has
+    taken, so that replacing one that fails loses nothing.
+    """
     _check(service, address)
+    now, mark = datetime.now(UTC), Lease(service.store, "write").last_finished()
+    if delivered is not None:  # A turn is a time in milliseconds.
+        mark = min(mark, max(delivered, round((now - _TAKEN_OVER).timestamp() * 1000)))
     place = f"{monitor_id} {address.url} {sorted(address.recipients)}"
     new = Channel(
         id=digest_of(place)[:16],
         monitor_id=monitor_id,
         address=address,
-        created_at=datetime.now(UTC),
-        delivered=max(1, Lease(service.store, "write").last_finished()),
+        created_at=now,
+        delivered=max(1, mark),
     )
     others = [each for each in channels_of(service.store, [monitor_id]) if each.id != new.id]
     if len(others) >= MAX_CHANNELS:

@@ -1,6 +1,5 @@
 """Sending a message once, within a bot's rate, and keeping a log of it."""
 
-import secrets
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,8 +12,8 @@ from engine.records import Record, Records
 from engine.state import SharedValue
 from engine.store import Store
 from search.access.passwords import digest_of
-from search.channels.message import DeliveryFailed, Entry, Message, Sender
-from search.monitors.channels import Channel, find_channel
+from search.channels.message import DeliveryFailed, Message, Sender
+from search.monitors.channels import Channel
 from search.monitors.saved import Monitor
 from search.service import Service
 
@@ -68,7 +67,7 @@ def deliver(store: Store, to: Destination, key: str, message: Message, covers: i
     if earlier and earlier.sent:
         return earlier
     keep_to_rate(store, to.sender)
-    attempt = _attempt(to, key, message, earlier.attempts + 1 if earlier else 1)
+    attempt = attempt_at(to, key, message, earlier.attempts + 1 if earlier else 1)
     try:
         remark = to.sender.send(message)
     except DeliveryFailed as failure:
@@ -93,22 +92,11 @@ def keep_to_rate(store: Store, sender: Sender) -> None:
     SharedValue(store, f"rate-{digest_of(address)[:16]}").update(counted)
 
 
-def send_test(service: Service, monitor: Monitor, channel_id: str) -> Delivery:
-    """A failure is an answer too."""
-    is_default = channel_id == DEFAULT_CHANNEL and service.webhook
-    own = [] if is_default else [find_channel(service.store, monitor.id, channel_id)]
-    (to,) = destinations(service, monitor, own, service.webhook)
-    message = Message(
-        f"{monitor.plan.name}：测试消息",
-        (Entry("这个渠道可以收到提醒。", (f"{service.public_url}/monitors/{monitor.id}",)),),
-        {"monitor": {"id": monitor.id, "name": monitor.plan.name}, "test": True}
-        | {"new_stories": 0, "stories": [], "surges": [], "volume": None},
-    )
-    key = f"test-{secrets.token_hex(6)}"
-    try:
-        return deliver(service.store, to, key, message)
-    except DeliveryFailed as failure:
-        return _attempt(to, key, message, 1).model_copy(update={"error": str(failure)})
+def told_until(store: Store, to: Destination) -> int:
+    """The log is ahead of the destination's mark after a crash, and after a restore."""
+    query = {"prefix": {"id": _id_of(to, "")}}
+    last = Records(store, Delivery).page([{"covers": "desc"}], 1, query=query)
+    return max([to.delivered, *(each.covers for each in last)])
 
 
 def deliveries_of(store: Store, monitor_id: str, size: int = 50) -> list[Delivery]:
@@ -117,7 +105,7 @@ def deliveries_of(store: Store, monitor_id: str, size: int = 50) -> list[Deliver
     return Records(store, Delivery).page([{"at": "desc"}], size, query=query)
 
 
-def _attempt(to: Destination, key: str, message: Message, number: int) -> Delivery:
+def attempt_at(to: Destination, key: str, message: Message, number: int) -> Delivery:
     return Delivery(
         id=_id_of(to, key),
         monitor_id=to.monitor_id,

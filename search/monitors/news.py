@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 from engine.connection import Json
 from search.channels.message import Entry, Message
 from search.monitors.saved import Monitor
-from search.monitors.spikes import Spike, stories_of
+from search.monitors.spikes import Spike, last_by_story
 from search.paging.ranking import Ranking
 from search.paging.results import SearchHit, hits_of_stories
 from search.query.novelty import stories_among
@@ -59,24 +59,26 @@ def new_stories(ranking: Ranking, public_url: str) -> list[ToldStory]:
 
 def told_spikes(
     ranking: Ranking, monitor: Monitor, spikes: Sequence[Spike], public_url: str
-) -> tuple[list[Surge], Spike | None]:
+) -> News:
     """The latest of each story that still matches, and of the volume."""
-    story_of = stories_of(ranking, spikes)
-    in_order = sorted(spikes, key=lambda spike: spike.turn)
-    latest = {story_of[each.article_id]: each for each in in_order if each.article_id in story_of}
-    stories = list(ranking.sizes("story", latest)) if latest else []
+    latest = last_by_story(ranking, spikes)
+    matching = ranking.sizes("story", latest) if latest else {}
+    stories = sorted(matching, key=lambda story: -latest[story].peak)
     surges = [
         Surge(**dict(told), gained=latest[story].peak, minutes=monitor.alerts.surge_minutes)
         for story, told in zip(stories, _told(ranking, stories, public_url), strict=True)
     ]
-    return surges, next((each for each in reversed(in_order) if not each.article_id), None)
+    volume = next((each for each in reversed(spikes) if not each.article_id), None)
+    return News(surges=surges, volume=volume)
 
 
 def message_of(monitor: Monitor, news: News, public_url: str) -> Message:
     headings, entries, volume = [], [], None
     if news.volume:
         volume = news.volume.model_dump(mode="json", include={"articles", "usual", "since", "at"})
-        words = f"声量异常：1 小时内 {news.volume.articles} 篇，平时约 {news.volume.usual:.0f} 篇"
+        # It may be told hours later, after quiet hours.
+        hour = f"{news.volume.since:%m-%d %H:%M} 起 1 小时内"
+        words = f"声量异常：{hour} {news.volume.articles} 篇，平时约 {news.volume.usual:.0f} 篇"
         headings.append("声量异常")
         entries.append(Entry(words, (f"{public_url}/monitors/{monitor.id}",)))
     if news.surges:

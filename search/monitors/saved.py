@@ -53,6 +53,7 @@ class Monitor(Record):
 def create_monitor(service: Service, plan: Plan, alerts: Alerts | None = None) -> Monitor:
     """Start watching. What the index holds already is not new."""
     _check(service, plan)
+    _check_rules(service, alerts or Alerts())
     if _monitors(service).count() >= MAX_MONITORS:
         raise OverLimit(f"The limit of {MAX_MONITORS:,} monitors is reached. Delete one first.")
     mark = max(1, Lease(service.store, "write").last_finished())
@@ -85,6 +86,7 @@ def change_plan(service: Service, monitor_id: str, plan: Plan) -> Monitor:
 
 def change_alerts(service: Service, monitor_id: str, alerts: Alerts) -> Monitor:
     """A rule that is turned on looks only at what arrives from now on."""
+    _check_rules(service, alerts)
     latest = _reached(service, None)
 
     def changed(old: Monitor) -> Monitor:
@@ -125,6 +127,11 @@ def delete_monitor(service: Service, monitor_id: str) -> None:
 def _check(service: Service, plan: Plan) -> None:
     plan.check()
     if plan.tone:
+        service.snapshots.read_latest(lambda now: now.require_current("A monitor's tone"))
+
+
+def _check_rules(service: Service, alerts: Alerts) -> None:
+    if alerts.only_negative:  # Or else every check would fail, and tell no surge either.
         service.snapshots.read_latest(lambda now: now.require_current("A monitor's tone"))
 
 

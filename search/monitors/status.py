@@ -4,11 +4,10 @@ from datetime import timedelta
 
 from pydantic import Field
 
-from engine.records import Records
 from search.analysis.timeline import Period, timeline
 from search.monitors.news import Surge, told_spikes
 from search.monitors.saved import Monitor
-from search.monitors.spikes import Spike
+from search.monitors.spikes import spikes_of
 from search.paging.counting import count
 from search.paging.ranking import Ranking
 from search.paging.results import on_latest
@@ -45,6 +44,5 @@ def status_of(service: Service, monitor: Monitor) -> MonitorStatus:
 def _surges(service: Service, monitor: Monitor, recent: Ranking) -> list[Surge]:
     if not monitor.alerts.surge:
         return []
-    spikes = Records(service.store, Spike).holding("monitor_id", [monitor.id])
-    of_today = [each for each in spikes if recent.now - each.at < timedelta(days=1)]
-    return told_spikes(recent, monitor, of_today, service.public_url)[0]
+    of_today = spikes_of(service.store, monitor.id, since=recent.now - timedelta(days=1))
+    return told_spikes(recent, monitor, of_today, service.public_url).surges

@@ -19,6 +19,7 @@ from indexer.writer import delete_article, write_articles
 from recommend.bookmarks import bookmarks_of
 from search.monitors import saved
 from search.monitors.plans import Plan
+from search.monitors.rules import Alerts
 from search.monitors.status import status_of as status_of_monitor
 from search.paging.results import search_page
 from search.query.criteria import Search
@@ -97,6 +98,8 @@ def test_a_released_installation_opens_live_upgraded_and_from_its_backup(
     with pytest.raises(UpgradePending, match="The field content"):
         ids_of(service, q="content:云溪")
     delete_article(store, "copy")
+    with pytest.raises(UpgradePending, match="tone"):
+        saved.create_monitor(service, Plan(name="新", q="新"), Alerts(only_negative=True))
     saved.delete_monitor(service, saved.create_monitor(service, Plan(name="新", q="新")).id)
 
     assert run_if_due(store, Job("upgrade", 60, lambda progress: upgrade(store, progress)))

@@ -5,7 +5,7 @@ from search.access.callers import LOCAL
 from search.monitors.plans import Plan
 from search.monitors.rules import Alerts
 from search.monitors.saved import Monitor, create_monitor, list_monitors
-from search.monitors.spikes import Spike
+from search.monitors.spikes import Spike, spikes_of
 from search.monitors.triage import Flagging, flag_stories
 from search.monitors.watching import Watch
 from search.service import Service
@@ -33,6 +33,5 @@ def work_through(service: Service, water: Monitor) -> None:
     for flagging in _FLAGGINGS:
         flag_stories(service, water.id, LOCAL, flagging)
     # Each run dates the sample anew, so its surge is looked for anew.
-    spikes = Records(service.store, Spike)
-    spikes.remove(*(each.id for each in spikes.holding("monitor_id", [water.id])))
+    Records(service.store, Spike).remove(*(each.id for each in spikes_of(service.store, water.id)))
     Watch.of(service, water.model_copy(update={"watched": 0}), now=None)

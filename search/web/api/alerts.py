@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from search.monitors import channels, deliveries
+from search.monitors import channels, deliveries, trying
 from search.monitors.channels import Address, Channel
 from search.monitors.deliveries import Delivery
 from search.monitors.rules import Alerts
@@ -45,8 +45,8 @@ def list_channels(service: CurrentService, monitor_id: str) -> ChannelList:
 @router.post("/channels", status_code=201)
 def add_channel(service: CurrentService, monitor_id: str, address: Address) -> ChannelView:
     """The URL and the secret are never shown again."""
-    added = channels.add_channel(service, find_monitor(service, monitor_id).id, address)
-    return _view_of(service, added)
+    monitor = find_monitor(service, monitor_id)
+    return _view_of(service, channels.add_channel(service, monitor.id, address, monitor.delivered))
 
 
 @router.delete("/channels/{channel_id}", status_code=204)
@@ -57,7 +57,7 @@ def remove_channel(service: CurrentService, monitor_id: str, channel_id: str) ->
 @router.post("/channels/{channel_id}/test")
 def send_test(service: CurrentService, monitor_id: str, channel_id: str) -> Delivery:
     """The id `default` stands for the installation's webhook."""
-    return deliveries.send_test(service, find_monitor(service, monitor_id), channel_id)
+    return trying.send_test(service, find_monitor(service, monitor_id), channel_id)
 
 
 @router.get("/deliveries")

@@ -8,7 +8,8 @@ from fastapi import APIRouter, Form, Request, Response
 from pydantic import BaseModel, ValidationError
 
 from corpus.errors import InputError, NotFound
-from search.monitors import channels, deliveries
+from engine.upgrade import UpgradePending
+from search.monitors import channels, deliveries, trying
 from search.monitors.rules import Alerts
 from search.monitors.saved import change_alerts, find_monitor
 from search.web.dependencies import CurrentService
@@ -61,7 +62,7 @@ def change_rules(
 ) -> Response:
     try:
         change_alerts(service, monitor_id, draft.alerts())
-    except ValidationError as error:
+    except (UpgradePending, ValidationError) as error:
         return _page(request, monitor_id, error, draft)
     return _back(monitor_id, "rules")
 
@@ -80,9 +81,8 @@ def add_channel(
     mailboxes = [*dict.fromkeys(filter(None, _BETWEEN_MAILBOXES.split(recipients)))]
     fields = {"recipients": mailboxes} if kind == "email" else {"url": url, "secret": secret}
     try:
-        channels.add_channel(
-            service, monitor.id, channels.Address.model_validate({"kind": kind, **fields})
-        )
+        place = channels.Address.model_validate({"kind": kind, **fields})
+        channels.add_channel(service, monitor.id, place, monitor.delivered)
     except (InputError, ValidationError) as error:
         return _page(request, monitor_id, error, kind=kind, recipients=recipients)
     return _back(monitor_id, "channel")
@@ -92,7 +92,7 @@ def add_channel(
 def send_test(
     request: Request, service: CurrentService, monitor_id: str, channel_id: str
 ) -> Response:
-    tested = deliveries.send_test(service, find_monitor(service, monitor_id), channel_id)
+    tested = trying.send_test(service, find_monitor(service, monitor_id), channel_id)
     if tested.sent:
         return _back(monitor_id, "test")
     return _page(request, monitor_id, failed_test=tested.error)

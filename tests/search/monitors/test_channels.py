@@ -4,16 +4,21 @@ import email
 import email.policy
 import secrets
 import socket
+from contextlib import suppress
 
 import pytest
 from aiosmtpd.controller import Controller
 
 from engine.outbound import AllowList, Client
+from engine.records import Records
 from indexer.writer import write_articles
 from search.channels.mail import MailServer
+from search.channels.message import OutOfReach
+from search.channels.outages import Outages
 from search.channels.webhooks import Webhook
 from search.monitors import deliveries, saved
 from search.monitors.alerts import deliver_alerts
+from search.monitors.channels import Channel
 from search.service import Service
 from tests.hooks import open_hook
 from tests.searching import story
@@ -105,6 +110,38 @@ def test_what_was_sent_just_before_a_crash_is_not_sent_again(client, hook, monke
     check(client)
     check(client, news=False)
     assert [message["new_stories"] for _, message in hook.received] == [1, 1]
+
+
+def test_marks_that_a_restore_put_back_catch_up_in_one_check(client, hook, store):
+    monitor_with(client, {"kind": "json", "url": hook.url})
+    backed_up = list((records := Records(store, Channel)).find())
+    for _ in range(2):
+        check(client)
+    records.put(*backed_up)
+    check(client)
+    assert [message["new_stories"] for _, message in hook.received] == [1, 1, 1]
+
+
+def test_a_channel_that_replaces_a_failing_one_is_told_what_waited(client, hook):
+    with open_hook() as wrong:
+        path = monitor_with(client, {"kind": "json", "url": wrong.url})
+        check(client)
+        wrong.answer = (404, {})
+        check(client)
+    (channel,) = client.get(f"{path}/channels").json()["channels"]
+    client.delete(f"{path}/channels/{channel['id']}")
+    client.post(f"{path}/channels", json={"kind": "json", "url": hook.url})
+    check(client, news=False)
+    assert [message["new_stories"] for _, message in hook.received] == [1]
+
+
+def test_an_address_that_hangs_holds_up_no_other_until_several_on_its_host_do():
+    outages, tried = Outages(), []
+    for key in "aabcd":
+        with suppress(OutOfReach), outages.minding(Webhook(f"https://bots.test/{key}")):
+            tried.append(key)
+            raise OutOfReach
+    assert tried == ["a", "b", "c"]
 
 
 def test_monitors_share_a_bots_rate_and_take_turns(client, hook, store, monkeypatch):

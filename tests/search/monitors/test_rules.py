@@ -7,13 +7,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from engine.records import Records
 from indexer.writer import write_articles
 from search.channels.webhooks import Webhook
 from search.monitors import saved
 from search.monitors.alerts import deliver_alerts
 from search.monitors.plans import Plan
 from search.monitors.rules import Alerts
-from search.monitors.spikes import busiest
+from search.monitors.spikes import Spike
+from search.monitors.surges import busiest
+from search.paging.ranking import WINDOW
 from search.service import Service
 from tests.searching import story
 
@@ -93,6 +96,22 @@ def test_a_surge_goes_by_publication_time(desk, spread, surges):
     assert len(desk.told()["surges"]) == surges
 
 
+def test_the_largest_surge_comes_first(desk):
+    desk = desk(surge=2, new_stories=False)
+    for seed, copies in enumerate([3, 6, 2, 5, 4]):
+        desk.publish(seed, copies)
+    assert [each["gained"] for each in desk.told()["surges"]] == [6, 5, 4, 3, 2]
+
+
+def test_more_past_surges_than_one_search_returns_stop_no_alert(desk, store):
+    desk = desk(surge=2)
+    past = {"monitor_id": desk.monitor.id, "turn": 1, "at": desk.now, "since": desk.now}
+    spikes = (Spike(id=f"s{n}", article_id=f"a{n}", articles=2, **past) for n in range(WINDOW + 1))
+    Records(store, Spike).put(*spikes)
+    desk.publish("a", 2)
+    assert len(desk.told()["surges"]) == 1
+
+
 @given(st.dictionaries(st.integers(0, 30), st.integers(1, 5)), st.integers(1, 10))
 def test_the_busiest_window_is_that_of_a_scan(counts, window):
     sums = [sum(n for at, n in counts.items() if end - window <= at <= end) for end in range(31)]
@@ -109,6 +128,7 @@ def test_volume_is_judged_against_the_same_hour_of_earlier_days(desk):
     desk.publish("b", 1)
     volume = desk.told()["volume"]
     assert (volume["articles"], volume["usual"]) == (15, 5)
+    assert volume["since"].startswith(f"{desk.now - timedelta(hours=1):%Y-%m-%dT%H:%M}")
     desk.publish("c", 10)
     assert desk.told() is None
 
