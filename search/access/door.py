@@ -8,6 +8,7 @@ from search.access import sessions, users
 from search.access.callers import Caller
 from search.access.passwords import digest_of
 from search.access.tokens import Access
+from search.access.user_tokens import user_with_token
 
 # Every request asks whether there are users, so another process sees the first one this late.
 _TRUSTED_SECONDS = 1.0
@@ -40,7 +41,7 @@ class Door:
     def caller_of_token(self, token: str) -> Caller | None:
         if holder := self._access.holder_of_token(token):
             return holder
-        user = users.user_with_token(self._store, token) if self.has_users() else None
+        user = user_with_token(self._store, token) if self.has_users() else None
         return user.caller if user else None
 
     def caller_of_cookie(self, cookie: str) -> Caller | None:

@@ -1,4 +1,4 @@
-"""Users, their roles and their API tokens."""
+"""Users and their roles."""
 
 import re
 import secrets
@@ -9,16 +9,13 @@ from datetime import UTC, datetime
 
 from pydantic import BaseModel
 
-from corpus.errors import InputError, NotFound, OverLimit
+from corpus.errors import InputError, NotFound
 from engine.lease import Lease
 from engine.records import Record, Records
 from engine.store import Store
 from recommend.events import forget_reader
 from search.access.callers import Caller, Role
-from search.access.passwords import digest_of, forget_attempts, hash_of, is_right
-
-MAX_TOKENS = 20
-MAX_LABEL_CHARS = 100
+from search.access.passwords import forget_attempts, hash_of, is_right
 
 _NAME = re.compile(r"\w[\w.@·-]{0,63}")
 
@@ -90,22 +87,17 @@ def user_with_password(store: Store, name: str, password: str) -> User | None:
     return user if is_right(store, _id_of(name), password, password_hash) else None
 
 
-def user_with_token(store: Store, secret: str) -> User | None:
-    found = _users(store).page(["id"], 1, query={"term": {"tokens.digest": digest_of(secret)}})
-    return found[0] if found else None
-
-
 def set_role(store: Store, name: str, role: Role) -> User:
     with _one_at_a_time(store):
         if role != "administrator":
             _keep_an_administrator(store, find_user(store, name))
-        return _update(store, name, lambda _: {"role": role})
+        return update_user(store, name, lambda _: {"role": role})
 
 
 def set_password(store: Store, name: str, password: str) -> User:
     """Ends the user's sessions, which are tied to the old one. Their API tokens stay."""
     password_hash = hash_of(password)
-    user = _update(store, name, lambda _: {"password_hash": password_hash})
+    user = update_user(store, name, lambda _: {"password_hash": password_hash})
     forget_attempts(store, user.id)
     return user
 
@@ -126,30 +118,11 @@ def remove_user(store: Store, name: str, even_the_last: bool = False) -> None:
         _users(store).remove(user.id)
 
 
-def add_token(store: Store, name: str, label: str) -> tuple[Token, str]:
-    """The token and its secret, which is not kept."""
-    if not 0 < len(label := label.strip()) <= MAX_LABEL_CHARS:
-        raise InputError(f"Give the token a label of up to {MAX_LABEL_CHARS} characters.")
-    secret = f"tc_{secrets.token_urlsafe(32)}"
-    token = Token(
-        id=secrets.token_hex(6), label=label, digest=digest_of(secret), created_at=datetime.now(UTC)
-    )
-
-    def added(user: User) -> dict[str, object]:
-        if any(each.label == label for each in user.tokens):
-            raise InputError(f"There is already a token labelled {label}. Choose another label.")
-        if len(user.tokens) >= MAX_TOKENS:
-            raise OverLimit(f"The limit of {MAX_TOKENS} tokens is reached. Revoke one first.")
-        return {"tokens": (*user.tokens, token)}
-
-    _update(store, name, added)
-    return token, secret
-
-
-def revoke_token(store: Store, name: str, token_id: str) -> None:
-    if token_id not in (each.id for each in find_user(store, name).tokens):
-        raise NotFound(f"There is no token with the id {token_id!r}.")
-    _update(store, name, lambda user: {"tokens": tuple(t for t in user.tokens if t.id != token_id)})
+def update_user(store: Store, name: str, changes: Callable[[User], dict[str, object]]) -> User:
+    user = _users(store).update(_id_of(name), lambda old: old.model_copy(update=changes(old)))
+    if user is None:
+        raise _no_such(name)
+    return user
 
 
 @contextmanager
@@ -163,13 +136,6 @@ def _keep_an_administrator(store: Store, leaving: User) -> None:
     administrators = _users(store).count({"term": {"role": "administrator"}})
     if leaving.role == "administrator" and administrators == 1:
         raise InputError(f"{leaving.name} is the only administrator. Make another one first.")
-
-
-def _update(store: Store, name: str, changes: Callable[[User], dict[str, object]]) -> User:
-    user = _users(store).update(_id_of(name), lambda old: old.model_copy(update=changes(old)))
-    if user is None:
-        raise _no_such(name)
-    return user
 
 
 def _users(store: Store) -> Records[User]:

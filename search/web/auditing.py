@@ -7,17 +7,25 @@ from fastapi import Request, params
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 
+from corpus.errors import NotFound
 from search.access import audit
+from search.monitors.saved import find_monitor
 
 # The fields that say what was changed. Any other may hold a secret or a whole article.
 _TELLING = frozenset(
-    ("id", "ids", "name", "label", "role", "q", "tone", "flag", "file", "source", "author", "words")
+    {"id", "ids", "name", "label", "role", "q", "tone", "file", "source", "author", "words"}
+    | {"flag", "assignee", "kind"}
 )
 _IDS_NAMED = 20
 
 
 async def expect_change(request: Request, action: str) -> None:
     details: dict[str, list[object]] = {}
+    if monitor_id := request.path_params.get("monitor_id"):
+        # Its id says nothing to a reader, least of all once the monitor is deleted.
+        with suppress(NotFound):
+            monitor = await run_in_threadpool(find_monitor, request.app.state.service, monitor_id)
+            details["monitor"] = [monitor.plan.name]
     fields = [*request.query_params.multi_items(), *await _body_fields(request)]
     for name, value in [*request.path_params.items(), *filter(_is_telling, fields)]:
         shown = value.filename if isinstance(value, UploadFile) else value

@@ -48,16 +48,19 @@ async def authorize(request: Request) -> None:
         raise signed_out()
     if not caller.is_at_least(permission.role):
         raise HTTPException(403, f"This needs the role of an {permission.role}.")
-    _check_reader(request, caller)
+    if (
+        reader := request.path_params.get("user_id", request.query_params.get("user_id"))
+    ) is not None:
+        check_reader(caller, reader, of_bookmarks="bookmarks" in request.scope["route"].path)
     if permission.action:
         await expect_change(request, permission.action)
 
 
-def _check_reader(request: Request, caller: Caller) -> None:
-    """Beside users, a reader may be one of another site, for which our API recommends."""
-    reader = request.path_params.get("user_id", request.query_params.get("user_id"))
-    if reader is None or reader == caller.reader_id:
-        return
-    is_private = "bookmarks" in request.scope["route"].path and caller.role != "administrator"
-    if is_private or not caller.may_see_reader(reader):
+def check_reader(caller: Caller, reader: str, of_bookmarks: bool = False) -> None:
+    """Beside users, a reader may be one of another site, for which our API recommends.
+
+    A route that takes a reader in its body calls this itself.
+    """
+    is_private = of_bookmarks and caller.role != "administrator"
+    if reader != caller.reader_id and (is_private or not caller.may_see_reader(reader)):
         raise HTTPException(403, "What another person has read is theirs alone.")

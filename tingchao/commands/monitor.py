@@ -53,13 +53,14 @@ def list_all() -> None:
 @app.command()
 def remove(monitor_id: Annotated[str, typer.Argument(help="From `monitor list`.")]) -> None:
     """Delete a monitor."""
-    from search.monitors.saved import delete_monitor
+    from search.monitors.saved import delete_monitor, find_monitor
     from tingchao.audited import audited
     from tingchao.server import open_service
     from tingchao.settings import Settings
 
-    delete_monitor(service := open_service(Settings()), monitor_id)
-    audited(service.store, "monitor_delete", monitor_id=monitor_id)
+    name = find_monitor(service := open_service(Settings()), monitor_id).plan.name
+    delete_monitor(service, monitor_id)
+    audited(service.store, "monitor_delete", monitor=name, monitor_id=monitor_id)
 
 
 @app.command("flag")
@@ -81,7 +82,7 @@ def flag_articles(
 
     asked = Flagging(ids=ids, flag=flag, note=note, assignee=assignee)
     flag_stories(service := open_service(Settings()), monitor_id, COMMAND_LINE, asked)
-    audited(service.store, "flag", monitor_id=monitor_id, ids=ids, flag=flag)
+    audited(service.store, "flag", monitor_id=monitor_id, ids=ids, flag=flag, assignee=assignee)
 
 
 @app.command()

@@ -70,7 +70,7 @@ def reset_password(name: Name) -> None:
 @users_app.command()
 def token(name: Name, label: Annotated[str, typer.Argument(help="What it is for.")]) -> None:
     """Make an API token for a user, and print it this once."""
-    from search.access.users import add_token
+    from search.access.user_tokens import add_token
     from tingchao.audited import audited
 
     print(add_token(store := _store(), name, label)[1])
@@ -81,7 +81,8 @@ def token(name: Name, label: Annotated[str, typer.Argument(help="What it is for.
 def revoke(name: Name) -> None:
     """End a user's sessions and revoke all of their API tokens."""
     from search.access.sessions import end_sessions
-    from search.access.users import find_user, revoke_token
+    from search.access.user_tokens import revoke_token
+    from search.access.users import find_user
     from tingchao.audited import audited
 
     user = find_user(store := _store(), name)

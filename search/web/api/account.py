@@ -5,7 +5,7 @@ from datetime import datetime
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from search.access import sessions, users
+from search.access import sessions, user_tokens, users
 from search.access.callers import Role
 from search.web.dependencies import CurrentCaller, CurrentService, CurrentUser
 
@@ -70,13 +70,13 @@ def list_tokens(user: CurrentUser) -> TokenList:
 @router.post("/tokens", status_code=201)
 def add_token(service: CurrentService, user: CurrentUser, asked: TokenRequest) -> NewToken:
     """A token that acts as this user, with whatever role they have when it is used."""
-    token, secret = users.add_token(service.store, user.name, asked.label)
+    token, secret = user_tokens.add_token(service.store, user.name, asked.label)
     return NewToken(**dict(token), token=secret)
 
 
 @router.delete("/tokens/{token_id}", status_code=204)
 def revoke_token(service: CurrentService, user: CurrentUser, token_id: str) -> None:
-    users.revoke_token(service.store, user.name, token_id)
+    user_tokens.revoke_token(service.store, user.name, token_id)
 
 
 @router.get("/sessions")

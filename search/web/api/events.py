@@ -9,8 +9,10 @@ from corpus.errors import InputError, OverLimit
 from indexer.files import ReadOptions, parse_time
 from recommend.bookmarks import MAX_LISTED, bookmark_page, remove_bookmark
 from recommend.events import MAX_READER_CHARS, Event, event_of, forget_reader, record_events
+from search.access.callers import LOCAL
 from search.stories.articles import ArticleView, view_of
-from search.web.dependencies import CurrentService
+from search.web.dependencies import CurrentCaller, CurrentService
+from search.web.permissions import check_reader
 
 MAX_BATCH = 10_000
 _EXAMPLE = {"user_id": "u1", "item_id": "a1", "action": "view", "timestamp": "2024-03-01 08:30"}
@@ -36,6 +38,7 @@ def add_events(
     service: CurrentService,
     records: Annotated[list[dict[str, Any]], Body(examples=[[_EXAMPLE]])],
     wait: Annotated[bool, Query(description="Return only once the events count.")] = False,
+    caller: CurrentCaller = LOCAL,
 ) -> EventReceipt:
     """Record up to 10,000 events, which count within a second or two.
 
@@ -46,6 +49,8 @@ def add_events(
         raise OverLimit(f"The batch is over the limit of {MAX_BATCH:,} events. Send it in parts.")
     options = ReadOptions(zone=service.zone)
     events = [_event(place, record, options) for place, record in enumerate(records)]
+    for event in events:
+        check_reader(caller, event.user_id)
     new = record_events(service.store, events, wait=wait)
     return EventReceipt(new=new, repeated=len(events) - new)
 

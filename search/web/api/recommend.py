@@ -12,9 +12,11 @@ from recommend.events import MAX_READER_CHARS
 from recommend.recommender import MAX_SIZE, Recommendation, Recommender, TextStrategy
 from recommend.report import ArmReport, experiment_report
 from recommend.settings import EXPERIMENT_NAME, Strategy
+from search.access.callers import LOCAL
 from search.service import Service
 from search.web.api import events
-from search.web.dependencies import CurrentService
+from search.web.dependencies import CurrentCaller, CurrentService
+from search.web.permissions import check_reader
 
 Size = Annotated[int, Query(ge=1, le=MAX_SIZE)]
 
@@ -70,8 +72,11 @@ def related_to_article(
 
 
 @router.post("/related")
-def related_to_text(service: CurrentService, pasted: PastedText) -> RelatedHits:
+def related_to_text(
+    service: CurrentService, pasted: PastedText, caller: CurrentCaller = LOCAL
+) -> RelatedHits:
     """Stories like a text that need not be in the index. The text is not stored."""
+    check_reader(caller, pasted.user_id or "")
     return _hits(service, _recommender(service).related_to_text(**pasted.model_dump()))
 
 

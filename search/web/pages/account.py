@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Request, Response
 
 from corpus.errors import InputError
-from search.access import sessions, users
+from search.access import sessions, user_tokens, users
 from search.access.passwords import digest_of
 from search.web.admission import SESSION_COOKIE
 from search.web.dependencies import CurrentService, CurrentUser
@@ -35,7 +35,7 @@ def add_token(
     request: Request, service: CurrentService, user: CurrentUser, label: Typed = ""
 ) -> Response:
     try:
-        _, secret = users.add_token(service.store, user.name, label)
+        _, secret = user_tokens.add_token(service.store, user.name, label)
     except InputError as error:
         return _page(request, user, problem_of(error))
     return _page(request, users.find_user(service.store, user.name), secret=secret)
@@ -44,7 +44,7 @@ def add_token(
 @router.post("/tokens/{token_id}/revoke")
 def revoke_token(service: CurrentService, user: CurrentUser, token_id: str) -> Response:
     if any(each.id == token_id for each in user.tokens):  # Gone already after a double click.
-        users.revoke_token(service.store, user.name, token_id)
+        user_tokens.revoke_token(service.store, user.name, token_id)
     return redirect("/account")
 
 

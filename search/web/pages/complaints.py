@@ -18,6 +18,9 @@ IN_CHINESE: dict[str, str] = tomllib.loads(
 _LONGEST = 3_000
 # A job names what failed, and a file's reader names the place.
 _WITH_PLACE = re.compile(r"(.{1,300}?): (.+)", re.DOTALL)
+_BETWEEN_FAILURES = re.compile(r"(?<=\.); ")
+# A message may quote another, but what a user typed must not lead on without end.
+_DEEPEST = 4
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class _Wording:
         pieces = [text for text, *_ in parts] + [""] * (len(names) == len(parts))
         return cls(tuple(pieces), tuple(names), chinese)
 
-    def translated(self, message: str) -> str | None:
+    def translated(self, message: str, depth: int) -> str | None:
         first, *middle, last = self.pieces if self.names else (*self.pieces, "")
         if not (message.startswith(first) and message.endswith(last)):
             return None
@@ -48,7 +51,7 @@ class _Wording:
             return None if rest else self.chinese
         named = dict(zip(self.names, [*values, rest], strict=True))
         return "".join(
-            text + (_known(named[name]) or named[name] if name else "")
+            text + (_known(named[name], depth + 1) or named[name] if name else "")
             for text, name, _, _ in Formatter().parse(self.chinese)
         )
 
@@ -69,12 +72,22 @@ def in_chinese(message: str) -> str | None:
     """None for a message that is not ours, such as a library's."""
     if len(message) > _LONGEST:
         return None
-    if known := _known(message):
+    failures = _BETWEEN_FAILURES.split(message)
+    each_one = [_placed(each, 0) for each in failures]
+    if len(failures) == 1 or not all(each_one[:2]):
+        return _placed(message, 0)
+    return " ".join(chinese or english for chinese, english in zip(each_one, failures, strict=True))
+
+
+def _placed(message: str, depth: int) -> str | None:
+    if known := _known(message, depth):
         return known
-    placed = _WITH_PLACE.fullmatch(message)
-    inner = in_chinese(placed[2]) if placed else None
+    placed = _WITH_PLACE.fullmatch(message) if depth < _DEEPEST else None
+    inner = _placed(placed[2], depth + 1) if placed else None
     return f"{placed[1]}：{inner}" if placed and inner else None
 
 
-def _known(message: str) -> str | None:
-    return next(filter(None, (each.translated(message) for each in _WORDINGS)), None)
+def _known(message: str, depth: int) -> str | None:
+    if depth > _DEEPEST:
+        return None
+    return next(filter(None, (each.translated(message, depth) for each in _WORDINGS)), None)

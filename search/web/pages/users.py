@@ -1,5 +1,6 @@
 """An administrator's pages: the users and the audit log."""
 
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Query, Request, Response
@@ -8,13 +9,14 @@ from corpus.errors import InputError
 from search.access import audit, sessions, users
 from search.access.callers import LOCAL, ROLES, Role
 from search.web.dependencies import CurrentCaller, CurrentService
-from search.web.pages.language import MESSAGES
+from search.web.pages.language import MESSAGES, Translator, language_of
 from search.web.pages.rendering import redirect, render
 from search.web.pages.signin import Typed, signed_in
 from search.web.problems import Problem, problem_of
 
 _ENTRIES_A_PAGE = 50
 _ACTIONS = [key.removeprefix("audited.") for key in MESSAGES if key.startswith("audited.")]
+_SECTION_OF = {"role": "role", "flag": "flag", "tone": "tone", "kind": "channel"}
 
 router = APIRouter()
 
@@ -86,10 +88,16 @@ def audit_log(
         entries=found[:_ENTRIES_A_PAGE],
         has_older=len(found) > _ENTRIES_A_PAGE,
         actions=_ACTIONS,
-        roles=ROLES,
+        detail=partial(_detail, Translator(language_of(request))),
         by=by,
         action=action,
     )
+
+
+def _detail(t: Translator, name: str, value: str) -> str:
+    """In the reader's language, where it is one of our own words."""
+    key = f"{_SECTION_OF.get(name)}.{value}"
+    return t(key) if key in MESSAGES else value
 
 
 def _page(

@@ -180,6 +180,29 @@ def test_bookmarks_follow_a_user_and_are_closed_to_others(signed_in):
     assert bookmarks(signed_in("Lan"), owner) is None
 
 
+def test_nobody_reads_or_writes_as_another_user_by_naming_them_in_a_body(signed_in):
+    owner, other = signed_in("mu", "viewer"), signed_in("Lan")
+    reader = {"user_id": owner.get("/api/account").json()["reader_id"]}
+    asked = reader | {"text": "云溪停水"}
+    assert [each.post("/api/related", json=asked).status_code for each in (owner, other)] == [
+        200,
+        403,
+    ]
+    assert other.post("/api/events", json=[reader | {"item_id": "a-0"}]).status_code == 403
+
+
+def test_the_audit_log_names_a_deleted_monitor_and_words_a_flag(signed_in):
+    client = signed_in("qi")
+    path = (
+        "/api/monitors/"
+        + client.post("/api/monitors", json={"name": "夜市", "q": "云溪"}).json()["id"]
+    )
+    client.post(f"{path}/flags", json={"ids": ["a-0"], "flag": "handled"})
+    client.delete(path)
+    log = signed_in("Lan").get("/audit?by=qi").text
+    assert (log.count(">夜市<"), log.count(">已处理<")) == (3, 1)
+
+
 def test_the_audit_log_has_what_succeeded(signed_in):
     client = signed_in("he")
     client.post("/api/articles", json=[{"id": "x", "title": "青禾港封航"}])

@@ -5,7 +5,7 @@ import re
 import pytest
 from fastapi.routing import iter_route_contexts
 
-from search.access import users
+from search.access import user_tokens, users
 from search.access.callers import ROLES
 from search.access.tokens import Access
 from search.service import Service
@@ -34,7 +34,7 @@ def store(new_store):
 def tokens(store):
     for role in reversed(ROLES):
         users.add_user(store, role, role, "tide and moon")
-    return {role: users.add_token(store, role, "walk")[1] for role in ROLES}
+    return {role: user_tokens.add_token(store, role, "walk")[1] for role in ROLES}
 
 
 @pytest.fixture

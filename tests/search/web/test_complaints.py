@@ -35,6 +35,16 @@ def test_a_message_inside_another_is_translated_and_a_foreign_one_is_not():
     assert in_chinese("division by zero") is None
 
 
+def test_each_of_a_jobs_failures_is_translated():
+    failures = [f"{name}: The webhook answered HTTP 500." for name in "甲乙"]
+    assert in_chinese("; ".join(failures)) == " ".join(map(in_chinese, failures))
+
+
+@pytest.mark.parametrize("repeated", ["a: ", " is before 1970"])
+def test_quoted_text_is_not_followed_without_end(repeated):
+    assert repeated in (in_chinese(message := repeated * (3_000 // len(repeated))) or message)
+
+
 @pytest.mark.parametrize(
     ("path", "form", "expected"),
     [

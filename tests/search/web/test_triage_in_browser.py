@@ -31,6 +31,11 @@ def test_flag_by_mouse_and_keyboard_and_undo(visit, store, width):
     page.keyboard.press("Enter")
     expect(strips.nth(0).locator(".note")).to_have_text("本机 <b>已联系水务</b>")
 
+    hits.nth(3).get_by_role("button", name="备注/指派").click()
+    page.keyboard.type("已答复")
+    page.locator("#triage").get_by_role("button", name="已处理").click()
+    expect(page.locator("[data-flag=handled] .note")).to_have_text("本机 已答复")
+
     page.reload()
     expect(page.locator(".total")).to_contain_text("2 篇")
     expect(strips.nth(0)).to_contain_text("小穆 负责")

@@ -44,9 +44,19 @@ async function send(chosen, fields) {
   return true;
 }
 
+// What is typed in the bar goes along with a flag, or it would be lost as the bar closes.
+async function sendSelection(fields) {
+  const { note, assignee } = bar.elements;
+  const typed = { note: note.value, assignee: assignee.value };
+  if (await send(selection(), { ...typed, ...fields })) note.value = assignee.value = "";
+}
+
 // The flag that a story already has is taken off.
-const toggle = (chosen, flag) =>
-  send(chosen, { flag: chosen.every((strip) => strip.dataset.flag === flag) ? "none" : flag });
+function toggle(chosen, wanted) {
+  const flag = chosen.every((strip) => strip.dataset.flag === wanted) ? "none" : wanted;
+  const isSelection = chosen.length === selection().length && boxOf(chosen[0]).checked;
+  return isSelection ? sendSelection({ flag }) : send(chosen, { flag });
+}
 
 function edit(chosen, field) {
   select(chosen);
@@ -57,7 +67,7 @@ function onClick({ target, detail }) {
   const strip = target.closest(".triage");
   const { sets, selects, edits } = target.dataset;
   if (detail > 1) return; // The second click of a double one would undo the first.
-  if (sets) strip ? toggle([strip], sets) : send(selection(), { flag: sets });
+  if (sets) strip ? toggle([strip], sets) : sendSelection({ flag: sets });
   else if (selects) select(selects === "all" ? strips() : []);
   else if (edits !== undefined) edit([strip], "note");
 }
@@ -76,12 +86,9 @@ function onKey(event) {
   else edit(chosen, FIELD_KEYS[key]);
 }
 
-async function onSubmit(event) {
+function onSubmit(event) {
   event.preventDefault();
-  const { note, assignee } = bar.elements;
-  const fields = { note: note.value, assignee: assignee.value };
-  if (event.submitter?.name) fields.unassign = true;
-  if (await send(selection(), fields)) note.value = assignee.value = "";
+  sendSelection(event.submitter?.name ? { unassign: true } : {});
 }
 
 if (bar) {
