@@ -2,6 +2,7 @@
 
 import os
 import secrets
+from urllib.parse import urlsplit
 
 import pytest
 from fastapi.testclient import TestClient
@@ -14,6 +15,7 @@ from engine.store import Store
 from search.service import Service
 from search.web.app import create_app
 from tests.hooks import open_hook
+from tests.loopback import closed_port, only_loopback
 from tests.nodes import temporary_node
 from tingchao.cli import app
 
@@ -25,6 +27,18 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def refused_hosts():
+    with only_loopback(urlsplit(os.environ.get("TINGCHAO_TEST_ES_URL", "")).hostname) as refused:
+        yield refused
+
+
+@pytest.fixture(scope="session")
+def dead_url():
+    with closed_port() as url:
+        yield url
 
 
 @pytest.fixture(scope="session")

@@ -87,7 +87,7 @@ def test_status_and_stop_leave_no_trace_where_there_is_no_node(settings):
 
 
 @pytest.mark.parametrize("case", ["its number was reused", "its data folder was copied"])
-def test_stop_spares_a_process_that_is_not_our_node(tmp_path, case):
+def test_stop_spares_a_process_that_is_not_our_node(tmp_path, case, dead_url):
     node = Node(tmp_path)
     node.folder.mkdir()
     theirs = launch.signature(tmp_path / "original" / "run")
@@ -95,7 +95,7 @@ def test_stop_spares_a_process_that_is_not_our_node(tmp_path, case):
     waiting = [sys.executable, "-c", "import sys; print(flush=True); sys.stdin.read()", theirs]
     with subprocess.Popen(waiting, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as stranger:
         stranger.stdout.readline()
-        record = {"pid": stranger.pid, "signature": recorded, "url": "http://127.0.0.1:1"}
+        record = {"pid": stranger.pid, "signature": recorded, "url": dead_url}
         (node.folder / "process.json").write_text(json.dumps(record))
 
         assert node.url() is None

@@ -9,8 +9,8 @@ from tests.reading import METRO, MILK, WATER, json_lines
 
 
 @pytest.fixture
-def tingchao(tmp_path):
-    def run(*arguments, stdin="", url="http://127.0.0.1:1", index="unused"):
+def tingchao(tmp_path, dead_url):
+    def run(*arguments, stdin="", url=dead_url, index="unused"):
         return subprocess.run(
             [sys.executable, "-m", "tingchao", "index", *arguments],
             input=stdin,
