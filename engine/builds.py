@@ -34,7 +34,10 @@ def kinds() -> list[str]:
 
 def live_versions(store: Store) -> dict[str, IndexVersion]:
     """By kind. Creates nothing, and refuses data from a newer release."""
-    return {kind: live for kind in kinds() if (live := store.find_live(kind))}
+    indexes = store.engine.request("GET", f"/{store.prefix}-*/_alias")
+    names = {name for index, about in indexes.items() for name in (index, *about["aliases"])}
+    used = (kind for kind in kinds() if store.alias(kind) in names)
+    return {kind: live for kind in used if (live := store.find_live(kind))}
 
 
 class Build(Store):

@@ -1,6 +1,6 @@
 """Small typed documents, such as monitors and decisions, with an index for each kind."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import ClassVar, Generic, TypeVar
@@ -29,7 +29,10 @@ R = TypeVar("R", bound=Record)
 
 @dataclass(frozen=True)
 class Records(Generic[R]):
-    """The records of one kind. A change is durable and can be found on return."""
+    """The records of one kind. A change is durable and can be found on return.
+
+    Each index costs the cluster a shard, so only the first record creates one.
+    """
 
     store: Store
     model: type[R]
@@ -38,17 +41,19 @@ class Records(Generic[R]):
         return self.get_all([record_id] if record_id else []).get(record_id)
 
     def get_all(self, ids: Sequence[str]) -> dict[str, R]:
-        documents = self.store.engine.get(self._index, ids)
+        documents = self.store.engine.get(self._index, ids) if ids and self._is_used else {}
         return {id_: self._record(id_, document) for id_, document in documents.items()}
 
     def find(self, query: Json | None = None, sort: Sequence[str | Json] = ()) -> Iterator[R]:
         """Every match, however many."""
         body = {"query": query or {"match_all": {}}, "sort": [*sort, "_doc"]}
-        return map(self._found, self.store.engine.scan(self._index, body))
+        return map(self._found, self.store.engine.scan(self._index, body) if self._is_used else ())
 
     def page(
         self, sort: Sequence[str | Json], size: int, skip: int = 0, query: Json | None = None
     ) -> list[R]:
+        if not self._is_used:
+            return []
         body = {"query": query or {"match_all": {}}, "sort": sort, "size": size, "from": skip}
         return [*map(self._found, self.store.engine.search(self._index, body)["hits"]["hits"])]
 
@@ -63,19 +68,19 @@ class Records(Generic[R]):
         return list(found.values())
 
     def count(self, query: Json | None = None) -> int:
-        return self.store.engine.count(self._index, query)
+        return self.store.engine.count(self._index, query) if self._is_used else 0
 
     def put(self, *records: R) -> None:
         """For new records, and for those that only the holder of a lease writes."""
-        index = self._index
-        self._apply(put_action(index, each.id, each.model_dump(mode="json")) for each in records)
+        self._apply([self._put_action(each) for each in records])
 
     def append(self, record: R) -> None:
         """For a log: durable on return, and found after the next refresh."""
-        self.store.engine.bulk([put_action(self._index, record.id, record.model_dump(mode="json"))])
+        self.store.engine.bulk([self._put_action(record)])
 
     def refresh(self) -> None:
-        self.store.engine.refresh(self._index)
+        if self._is_used:
+            self.store.engine.refresh(self._index)
 
     def update(self, record_id: str, change: Callable[[R], R], absent: R | None = None) -> R | None:
         """Store `change(record)` and return it. It runs again if another process got in.
@@ -87,28 +92,36 @@ class Records(Generic[R]):
             record = self._record(record_id, document) if document else absent
             return change(record).model_dump(mode="json") if record else {}
 
-        if not record_id:
+        if not (record_id and (absent or self._is_used)):
             return None
         document = SharedDocument(self.store, self.model.KIND, record_id).update(changed)
         self.refresh()
         return self._record(record_id, document) if document else None
 
     def remove(self, *ids: str) -> None:
-        self._apply(delete_action(self._index, record_id) for record_id in ids)
+        if self._is_used:
+            self._apply([delete_action(self._index, record_id) for record_id in ids])
 
     def remove_until(self, field: str, moment: datetime) -> None:
-        """Those whose time in this field is earlier. It makes no index where there is none."""
-        if self.store.find_live(self.model.KIND):
-            old = self.find({"range": {field: {"lt": moment.isoformat()}}})
-            self.remove(*(each.id for each in old))
+        """Those whose time in this field is earlier."""
+        old = self.find({"range": {field: {"lt": moment.isoformat()}}})
+        self.remove(*(each.id for each in old))
+
+    @property
+    def _is_used(self) -> bool:
+        return self.store.is_used(self.model.KIND)
 
     @property
     def _index(self) -> str:
         return self.store.index(self.model.KIND)
 
-    def _apply(self, actions: Iterable[bytes]) -> None:
-        self.store.engine.bulk(actions)
-        self.refresh()
+    def _put_action(self, record: R) -> bytes:
+        return put_action(self._index, record.id, record.model_dump(mode="json"))
+
+    def _apply(self, actions: Sequence[bytes]) -> None:
+        if actions:
+            self.store.engine.bulk(actions)
+            self.refresh()
 
     def _found(self, hit: Json) -> R:
         return self._record(hit["_id"], hit["_source"])

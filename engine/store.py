@@ -62,6 +62,13 @@ class Store:
             self.live(kind)
         return self.alias(kind)
 
+    def is_used(self, kind: str) -> bool:
+        """Whether there can be anything to read. Unlike `index`, it creates nothing."""
+        if kind in self._ensured:
+            return True
+        # The pattern also finds versions whose alias was lost, which must not pass for no data.
+        return bool(self.engine.request("GET", f"/{self.alias(kind)}*/_alias"))
+
     def live(self, kind: str) -> IndexVersion:
         """The version behind the alias right now, created or migrated if need be."""
         version = self.find_live(kind) or self._create_first(kind)

@@ -141,10 +141,8 @@ class Backup:
         write_lease = Lease(store, "write")
         # A build of recommendations reads the events and replaces the neighbours, as we do.
         with sole_build(store) as build, Lease(store, "neighbours").wait_and_hold():
-            for kind in restored[:-1]:
+            for kind in sorted(self.counts.keys() - {"articles"}):
                 build.add(kind)
-            if store.find_live("neighbours"):
-                build.add("neighbours")  # Left empty: the present one is made of other events.
             dictionary = save_dictionary(store, self._header.dictionary)
             model = save_model(store, self._header.tone_model)
             replaced = store.live("articles")
@@ -159,6 +157,11 @@ class Backup:
                     store.engine.bulk(put_action(index, each.id, each.document) for each in records)
                     store.engine.refresh(index)
                     on_progress(self.counts[kind])
+
+            # The present neighbours are made of other events.
+            emptied = {*restored, "neighbours"} - {*self.counts, "articles"}
+            for kind in sorted(emptied & live_versions(store).keys()):
+                build.add(kind)
 
             with write_lease.hold() as turn:
                 protect_existing_data()  # Someone may have written meanwhile.

@@ -5,6 +5,7 @@ import secrets
 from urllib.parse import urlsplit
 
 import pytest
+from argon2 import PasswordHasher, profiles
 from fastapi.testclient import TestClient
 from hypothesis import HealthCheck, settings
 from typer.testing import CliRunner
@@ -12,6 +13,7 @@ from typer.testing import CliRunner
 from engine.connection import Endpoint
 from engine.gateway import Engine
 from engine.store import Store
+from search.access import passwords
 from search.service import Service
 from search.web.app import create_app
 from tests.hooks import open_hook
@@ -33,6 +35,15 @@ settings.load_profile("seeded")
 def refused_hosts():
     with only_loopback(urlsplit(os.environ.get("TINGCHAO_TEST_ES_URL", "")).hostname) as refused:
         yield refused
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cheap_hashes():
+    """A real hash is slow on purpose. Yields the hasher that the product uses."""
+    real = passwords._HASHER
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(passwords, "_HASHER", PasswordHasher.from_parameters(profiles.CHEAPEST))
+        yield real
 
 
 @pytest.fixture(scope="session")

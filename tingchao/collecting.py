@@ -54,6 +54,8 @@ def collecting_jobs(settings: Settings, service: Service) -> list[Job]:
 def topic_of(settings: Settings, name: str, brokers: str = "", group: str = "") -> Topic:
     if not (brokers := brokers or settings.kafka_brokers):
         raise InputError("Name Kafka's brokers in TINGCHAO_KAFKA_BROKERS, as in kafka-1:9092.")
+    if not brokers.isascii():
+        raise InputError("Write Kafka's brokers in ASCII, as in kafka-1:9092,kafka-2:9092.")
     return Topic(name, brokers, group or f"{settings.index}-{name}", settings.kafka_options)
 
 

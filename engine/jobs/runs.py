@@ -44,8 +44,6 @@ def lease_of(store: Store, name: str) -> Lease:
 
 def job_statuses(store: Store) -> list[JobStatus]:
     """Of the jobs that have ever run."""
-    if store.find_live(LastRun.KIND) is None:
-        return []
     return [_status_of(store, run) for run in Records(store, LastRun).find(sort=["id"])]
 
 

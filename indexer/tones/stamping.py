@@ -31,7 +31,7 @@ class ToneStamps:
         self._stories: set[int] = set()
         self._named: dict[str, Json] = {}
         self._reach: Reach | None = None
-        if not store.find_live(Correction.KIND):  # Nobody has ever corrected a tone.
+        if not store.is_used(Correction.KIND):  # Nobody has ever corrected a tone.
             return
         written = {*placed, *deleted}
         # A named article that leaves a story may take the story's correction with it.

@@ -64,7 +64,7 @@ def add_user(store: Store, name: str, role: Role, password: str) -> User:
 
 
 def has_users(store: Store) -> bool:
-    return store.find_live(User.KIND) is not None and _users(store).count() > 0
+    return _users(store).count() > 0
 
 
 def list_users(store: Store) -> list[User]:

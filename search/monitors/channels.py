@@ -81,8 +81,6 @@ def add_channel(
 
 
 def channels_of(store: Store, monitor_ids: Collection[str]) -> list[Channel]:
-    if not store.find_live(Channel.KIND):
-        return []
     return sorted(_channels(store).holding("monitor_id", monitor_ids), key=lambda c: c.created_at)
 
 

@@ -2,7 +2,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from engine.errors import IncompatibleData
 from engine.records import Record, Records
+from engine.store import Store
+from tests.stored import indexes_of
 
 
 class Counter(Record):
@@ -34,3 +37,23 @@ def test_an_update_does_not_bring_back_a_record_that_was_removed_meanwhile(count
     counters.put(Counter(id="a"))
     assert counters.update("a", removed_first) is None
     assert (counters.get("a"), counters.count()) == (None, 0)
+
+
+def test_only_the_first_record_creates_the_index_and_other_processes_see_it(counters, store):
+    counters.put()
+    counters.remove("a")
+    counters.refresh()
+    assert counters.update("a", lambda each: each) is None
+    assert (counters.get("a"), counters.count()) == (None, 0)
+    assert [*counters.find(), *counters.page(["turn"], 5), *counters.holding("turn", ["0"])] == []
+    assert indexes_of(store) == []
+
+    Records(Store(store.engine, store.prefix), Counter).put(Counter(id="a"))
+    assert list(counters.find()) == [Counter(id="a")]
+
+
+def test_records_whose_alias_was_lost_do_not_pass_for_none(counters, store):
+    counters.put(Counter(id="a"))
+    store.engine.request("DELETE", f"/{store.live(Counter.KIND).name}/_alias/*")
+    with pytest.raises(IncompatibleData, match="alias"):
+        Records(Store(store.engine, store.prefix), Counter).count()

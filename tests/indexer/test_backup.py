@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 
 from corpus.article import Article
 from corpus.errors import InputError, NotFound
+from engine.builds import live_versions
 from engine.dictionary import user_words
 from engine.errors import EngineError, IncompatibleData
 from engine.outbound import AllowList
@@ -121,6 +122,17 @@ def test_everything_that_users_stored_comes_back(original, new_store, tingchao, 
     (monitor,) = saved.list_monitors(service)
     write_articles(restored, story("later"))
     assert ids_of(service, new_after=monitor.seen) == {"unseen-0", "later-0"}
+
+
+def test_a_restore_empties_what_the_backup_lacks_and_makes_no_index_for_it(new_store, tmp_path):
+    plain, restored = new_store(), new_store()
+    write_articles(plain, story("a"))
+    back_up(plain, tmp_path / "saved")
+    add_sets(restored, [("云溪水务", "云水")])
+
+    Backup(tmp_path / "saved").restore(restored, replace=True)
+    assert stored_counts(restored) == {"articles": 1}
+    assert live_versions(restored).keys() == {"articles", "state", "synonyms"}
 
 
 def test_only_articles_have_fields_that_a_copy_of_the_source_would_lose(original):

@@ -7,11 +7,20 @@ import sys
 import pytest
 from typer.main import get_command
 
+from indexer.writer import write_articles
+from tests.searching import story
 from tingchao.cli import app
 from tingchao.failures import explain
 
 BROKEN = "云\udcff"
 SERVERS = ("serve", "demo")
+
+
+@pytest.fixture(scope="module")
+def store(new_store):
+    store = new_store()
+    write_articles(store, story("a"))
+    return store
 
 
 def calls(command, words=()):

@@ -21,6 +21,5 @@ class FileMark(Record):
 
 
 def forget_files(store: Store, source_id: str) -> None:
-    if store.find_live(FileMark.KIND):
-        marks = Records(store, FileMark)
-        marks.remove(*[each.id for each in marks.find({"term": {"source": source_id}})])
+    marks = Records(store, FileMark)
+    marks.remove(*[each.id for each in marks.find({"term": {"source": source_id}})])

@@ -51,8 +51,7 @@ class Source(Record):
 
 
 def all_sources(store: Store) -> list[Source]:
-    """Creates no index, so an installation that collects nothing has none."""
-    return list(Records(store, Source).find()) if store.find_live(Source.KIND) else []
+    return list(Records(store, Source).find())
 
 
 def find_source(store: Store, source_id: str) -> Source:

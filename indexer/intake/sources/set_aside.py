@@ -29,7 +29,7 @@ def set_aside(store: Store, source_id: str, rejections: Sequence[Rejection]) -> 
 
 
 def set_aside_counts(store: Store, source_ids: Sequence[str]) -> dict[str, int]:
-    if not (source_ids and store.find_live(SetAside.KIND)):
+    if not (source_ids and store.is_used(SetAside.KIND)):
         return {}
     sources = {"terms": {"field": "source", "include": source_ids, "size": len(source_ids)}}
     body = {"size": 0, "aggs": {"sources": sources}}
@@ -51,8 +51,7 @@ def clear_set_aside(store: Store, source_id: str) -> None:
 
 
 def _set_aside_by(store: Store, source_id: str) -> Iterator[SetAside]:
-    if store.find_live(SetAside.KIND):
-        yield from Records(store, SetAside).find({"term": {"source": source_id}}, sort=["at"])
+    return Records(store, SetAside).find({"term": {"source": source_id}}, sort=["at"])
 
 
 def _record(source_id: str, rejection: Rejection) -> SetAside:

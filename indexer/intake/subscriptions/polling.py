@@ -131,8 +131,6 @@ def _poll(
 
 
 def _matching(store: Store, times: Json) -> list[Source]:
-    if store.find_live(Source.KIND) is None:
-        return []
     return list(Records(store, Source).find({"range": times}, sort=[*times]))
 
 
