@@ -8,6 +8,7 @@ from corpus.article import MAX_CONTENT_CHARS
 from engine.errors import EngineError, EngineUnavailable, SnapshotLost
 from engine.gateway import put_action
 from indexer.writer import write_articles
+from search.access.users import add_token, add_user
 from tests.fault_proxy import FaultProxy, Response
 from tests.searching import prose, story
 
@@ -42,9 +43,30 @@ def test_with_the_engine_down_the_api_says_503_and_then_recovers(proxy, store, c
 
     proxy.switch_off()
     assert statuses() == {503}
-    assert client.get("/api/search?q=(").status_code == 400
+    # Until it has seen whether there are users, the service lets nobody in.
+    assert client.get("/api/search?q=(").status_code == 503
     proxy.switch_on()
     assert statuses() == {200}
+    proxy.switch_off()
+    assert statuses() == {503}
+    assert client.get("/api/search?q=(").status_code == 400
+
+
+def test_an_engine_that_is_down_opens_no_door_and_signs_nobody_out(proxy, new_store, client_of):
+    guarded = new_store()
+    add_user(guarded, "岚", "administrator", "tide and moon")
+    token = {"authorization": f"Bearer {add_token(guarded, '岚', 'script')[1]}"}
+    client = client_of(proxy.store(guarded))
+
+    def statuses():
+        return [client.get("/openapi.json", headers=each).status_code for each in ({}, token)]
+
+    proxy.switch_off()
+    assert statuses() == [503, 503]
+    proxy.switch_on()
+    assert statuses() == [401, 200]
+    proxy.switch_off()
+    assert statuses() == [401, 503]
 
 
 @pytest.mark.parametrize(
