@@ -72,7 +72,8 @@ def test_two_commands_start_one_node_whose_acknowledged_writes_survive_a_kill(se
         client.post("/api/articles", json=[{"id": "a", "title": "云溪停水"}]).raise_for_status()
         with kept_alive(node):
             process.kill()
-            assert any(node.url() and node.process() != process for _ in backoff(120, longest=0.5))
+            waits = backoff(120, longest=0.5)
+            assert any(node.process() not in (None, process) and node.url() for _ in waits)
         assert [hit["id"] for hit in client.get("/api/search?q=停水").json()["hits"]] == ["a"]
 
     assert "has stopped" in output_of(engine_command("stop"))

@@ -1,37 +1,79 @@
-"""Requests generated from the OpenAPI description never crash the service."""
+"""Requests generated from the description of every route and page never crash the service."""
+
+import re
 
 import pytest
 import schemathesis
 from hypothesis import given, settings
+from hypothesis import strategies as st
 from schemathesis import GenerationMode
 
+from indexer.intake.subscriptions.plans import Subscription
+from indexer.intake.subscriptions.saved import subscribe
 from indexer.writer import write_articles
+from search.access.tokens import Access
+from search.access.users import add_token, add_user
+from search.monitors.plans import Plan
+from search.monitors.saved import create_monitor
 from search.service import Service
 from search.web.app import create_app
+from tests.interface import openapi_with_pages
 from tests.searching import story
 
-DESCRIPTION = schemathesis.openapi.from_dict(create_app(Service(store=None)).openapi())
+DESCRIPTION = schemathesis.openapi.from_dict(openapi_with_pages(create_app(Service(store=None))))
 OPERATIONS = [found.ok() for found in DESCRIPTION.get_all_operations()]
+REMOVES = re.compile(r"^DELETE |/(delete|remove)$")
+SHARED_TOKEN = "writer-secret"
 
 
 @pytest.fixture(scope="module")
-def app(new_store):
-    store = new_store()
-    write_articles(store, [*story("a", 3), *story("b")])
-    return create_app(Service(store))
+def service(new_store):
+    return Service(new_store(), access=Access(api_token=SHARED_TOKEN))
+
+
+@pytest.fixture(scope="module")
+def app(service):
+    return create_app(service)
+
+
+@pytest.fixture(scope="module")
+def tokens(service):
+    """One caller who is a user, and one who is not."""
+    add_user(service.store, "岚", "administrator", "tide and moon")
+    return [add_token(service.store, "岚", "script")[1], SHARED_TOKEN]
+
+
+@pytest.fixture(scope="module")
+def stored_ids(service, tokens):
+    """A generated id names nothing, so it would end every request at a 404."""
+    write_articles(service.store, [*story("a", 3), *story("b")])
+    feed = Subscription(url="https://yunxi.example/feed")
+    return {
+        "article_id": "a-0",
+        "monitor_id": create_monitor(service, Plan(name="云溪", q="云溪")).id,
+        "source_id": subscribe(service.store, service.outbound.allowed, feed).id,
+        "name": add_user(service.store, "汀", "viewer", "tide and moon").id,
+    }
 
 
 @pytest.mark.parametrize("operation", OPERATIONS, ids=lambda operation: operation.label)
-def test_no_request_gets_a_server_error(app, operation):
+def test_no_request_gets_a_server_error(app, tokens, stored_ids, refused_hosts, operation):
     cases = operation.as_strategy()
     if operation.body or operation.query:
         cases |= operation.as_strategy(generation_mode=GenerationMode.NEGATIVE)
+    looked_up = len(refused_hosts)
 
-    @settings(max_examples=20)
-    @given(cases)
-    def check(case):
-        response = case.call(app=app, headers={"host": "localhost"})
+    @settings(max_examples=20 if operation.path.startswith("/api/") else 8)
+    @given(cases, st.sampled_from(tokens), st.booleans())
+    def check(case, token, keeps_its_ids):
+        if not (keeps_its_ids or REMOVES.search(operation.label)):
+            named = case.path_parameters or {}
+            case.path_parameters = {name: stored_ids.get(name, named[name]) for name in named}
+        headers = {"host": "localhost", "authorization": f"Bearer {token}"}
+        response = case.call(app=app, headers=headers, allow_redirects=False)
         assert response.status_code < 500
-        assert b"This host name is not served" not in response.content
+        assert "www-authenticate" not in response.headers
+        assert not response.headers.get("location", [""])[0].startswith("/signin?")
 
     check()
+    assert refused_hosts[looked_up:] == []
