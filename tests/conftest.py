@@ -15,7 +15,7 @@ from engine.gateway import Engine
 from engine.store import Store
 from search.access import passwords
 from search.service import Service
-from search.web.app import create_app
+from tests.apps import app_of
 from tests.hooks import open_hook
 from tests.loopback import closed_port, only_loopback
 from tests.nodes import temporary_node
@@ -87,7 +87,7 @@ def client_of():
     """Makes an HTTP client for a service on a store; keyword arguments go to `Service`."""
 
     def client_of(store, **options):
-        return TestClient(create_app(Service(store, **options)), base_url="http://localhost")
+        return TestClient(app_of(Service(store, **options)), base_url="http://localhost")
 
     return client_of
 

@@ -16,6 +16,7 @@ from engine.dictionary import user_words
 from engine.errors import EngineError, IncompatibleData
 from engine.outbound import AllowList
 from engine.records import Records
+from es_mappings import definition_of
 from indexer.backup import Backup, back_up, stored_counts, stored_kinds
 from indexer.blocklist import block
 from indexer.decisions import merge_stories, split_article
@@ -51,9 +52,7 @@ from tests.stored import articles_in, documents_in, indexes_of, stories_in
 from tingchao.cli import app
 
 
-@pytest.fixture(scope="module")
-def original(new_store):
-    store = new_store()
+def with_the_usual_kinds(store):
     rebuild(store, ["云溪水务"])
     awkward = Article(id="a/b ?#é", title="標題\n\u2028😀", tags=("甲",), extra={"转发": "007"})
     write_articles(store, [*story("a", 3), *story("b"), *story("c"), awkward])
@@ -63,6 +62,19 @@ def original(new_store):
     block(store, "author", "每日抽奖", "岚")
     split_article(store, "a-1")
     merge_stories(store, "b-0", "c-0")
+    record_events(store, [Event(user_id="reader", item_id="a-0", timestamp=NOON)])
+    return store
+
+
+@pytest.fixture(scope="module")
+def original(new_store):
+    return with_the_usual_kinds(new_store())
+
+
+@pytest.fixture
+def with_every_kind(new_store):
+    """Each kind costs a restore two indexes, so only one test has them all."""
+    store = with_the_usual_kinds(new_store())
     memory_of(store, UTC).keep("headers", Choices(columns={"帖.文": "content"}))
     correct_tone(store, "a-0", "positive")
     monitor = saved.create_monitor(Service(store), Plan(name="云溪", q="云溪"))
@@ -79,7 +91,6 @@ def original(new_store):
     source = subscribe(store, AllowList(), Subscription(url="https://yunxi.example/feed"))
     set_aside(store, source.id, [Rejection(Place("item"), "It has no text.", {"id": "7"})])
     Records(store, FileMark).put(FileMark(id="0a", source=source.id, length=9))
-    record_events(store, [Event(user_id="reader", item_id="a-0", timestamp=NOON)])
     record_impression(store, Experiment(name="x", arms={"mlt": 1, "cf": 1}), "reader", ["b-0"])
     return store
 
@@ -102,14 +113,17 @@ def tingchao(engine_url):
 
 
 def contents_of(store):
-    others = {kind: documents_in(store, kind) for kind in stored_kinds() if kind != "articles"}
-    others["audit"] = {
-        k: each for k, each in others["audit"].items() if each["action"] != "restore"
+    others = {
+        (kind, record_id): document
+        for kind in stored_counts(store).keys() - {"articles"}
+        for record_id, document in documents_in(store, kind).items()
+        if (kind, document.get("action")) != ("audit", "restore")
     }
     return articles_in(store), stories_in(store), user_words(store, store.live("articles")), others
 
 
-def test_everything_that_users_stored_comes_back(original, new_store, tingchao, tmp_path):
+def test_everything_that_users_stored_comes_back(with_every_kind, new_store, tingchao, tmp_path):
+    original = with_every_kind
     assert list(stored_counts(original)) == stored_kinds(), "Give the original one of each kind."
     restored = new_store(shards=3)
 
@@ -135,10 +149,9 @@ def test_a_restore_empties_what_the_backup_lacks_and_makes_no_index_for_it(new_s
     assert live_versions(restored).keys() == {"articles", "state", "synonyms"}
 
 
-def test_only_articles_have_fields_that_a_copy_of_the_source_would_lose(original):
+def test_only_articles_have_fields_that_a_copy_of_the_source_would_lose():
     for kind in set(stored_kinds()) - {"articles"}:
-        (index,) = original.engine.request("GET", f"/{original.index(kind)}/_mapping").values()
-        assert "_source" not in index["mappings"]
+        assert "_source" not in definition_of(kind)["mappings"]
 
 
 def test_existing_data_is_replaced_only_on_request_and_only_by_a_whole_restore(
@@ -146,12 +159,13 @@ def test_existing_data_is_replaced_only_on_request_and_only_by_a_whole_restore(
 ):
     write_articles(store, story("mine", 2))
     split_article(store, "mine-1")
+    record_events(store, [Event(user_id="another", item_id="mine-0", timestamp=NOON)])
     service, before = Service(store), contents_of(store)
     indexes = indexes_of(store)
     assert ids_of(service) == {"mine-0", "mine-1"}
 
     def interrupt_at_the_articles(done):
-        if done == 7:
+        if done == 6:
             raise KeyboardInterrupt
 
     with pytest.raises(InputError, match=r"articles: 2.*--replace"):

@@ -36,6 +36,7 @@ def test_a_page_and_its_count(api):
     assert len(page["next_cursor"]) < 512
     rest = api.get("/api/search", params=asked | {"cursor": page["next_cursor"]}).json()
     assert (len(rest["hits"]), rest["has_next"], rest["next_cursor"]) == (2, False, None)
+    del asked["size"]
     total = api.get("/api/search/count", params=asked).json()
     assert total == {"articles": 10, "results": 5, "exact": True}
 

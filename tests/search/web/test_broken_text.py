@@ -60,7 +60,9 @@ def multipart(name, value):
 
 
 def is_refused(answer):
-    return answer.status_code == 422 and "not valid Unicode" in answer.text
+    is_page = answer.headers.get("content-type", "").startswith("text/html")
+    said = "残缺的字符" if is_page else "not valid Unicode"
+    return answer.status_code == 422 and said in answer.text
 
 
 def test_in_any_parameter_of_any_address(api):
@@ -108,8 +110,7 @@ def test_whole_characters_pass(api, whole):
     assert api.post("/story/split", data={"article_id": whole}).is_success
 
 
-@pytest.mark.parametrize(("method", "path"), routes_taking(MULTIPART))
-@pytest.mark.parametrize(
+broken_files = pytest.mark.parametrize(
     ("name", "content", "encoding"),
     [
         ("a.jsonl", json.dumps({"title": f"开通{HALF}", HALF: HALF, "id": HALF}).encode(), ""),
@@ -121,7 +122,19 @@ def test_whole_characters_pass(api, whole):
     ],
     ids=["values", "keys", "utf-8", "utf-16", "utf-7", "time"],
 )
+IMPORTS = [each for each in routes_taking(MULTIPART) if re.match("(/api)?/import", each[1])]
+
+
+@broken_files
+@pytest.mark.parametrize(("method", "path"), IMPORTS)
 def test_in_an_uploaded_file_it_stops_no_import(api, method, path, name, content, encoding):
     answer = api.request(method, path, files={"file": (name, content)}, data={"encoding": encoding})
     assert answer.status_code == 200
     assert '"failed"' not in answer.text
+
+
+@broken_files
+def test_a_list_of_synonyms_or_feeds_is_read_or_refused(api, name, content, encoding):
+    routes = [each for each in routes_taking(MULTIPART) if each not in IMPORTS]
+    statuses = {api.request(*each, files={"file": (name, content)}).status_code for each in routes}
+    assert statuses in ({400}, {200, 400})
