@@ -73,8 +73,9 @@ def new_store(engine):
     """Makes empty stores, which are removed after the module's last test."""
     run = f"test-{secrets.token_hex(4)}"
     yield lambda shards=1: Store(engine, f"{run}-{secrets.token_hex(3)}", shards=shards)
-    for name in engine.request("GET", f"/{run}-*/_alias"):
-        engine.request("DELETE", f"/{name}")
+    names = list(engine.request("GET", f"/{run}-*/_alias"))
+    for start in range(0, len(names), 50):  # As many as a request line holds.
+        engine.request("DELETE", f"/{','.join(names[start : start + 50])}")
 
 
 @pytest.fixture
