@@ -57,7 +57,7 @@ def create_monitor(service: Service, plan: Plan, alerts: Alerts | None = None) -
     if _monitors(service).count() >= MAX_MONITORS:
         raise OverLimit(f"The limit of {MAX_MONITORS:,} monitors is reached. Delete one first.")
     mark = max(1, Lease(service.store, "write").last_finished())
-    now = datetime.now(service.zone).replace(microsecond=0)
+    now = datetime.now(service.zone)
     marks = {"seen": mark, "reported": mark, "delivered": mark, "watched": mark}
     monitor = Monitor(
         id=secrets.token_hex(6), plan=plan, alerts=alerts or Alerts(), created_at=now, **marks
