@@ -1,6 +1,6 @@
 """An import as it is stored: who, when, which file, how it was read, and the counts."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Literal, Self
 
@@ -24,6 +24,16 @@ class Undo(BaseModel):
     at: datetime
     removed: int = 0
     restored: int = 0
+    counted_to: int = Field(default=-1, description="The key of the last article in those counts.")
+
+    def counting(self, removed: Sequence[int], restored: Sequence[int]) -> Self:
+        """Takes articles' keys, which come in order. A step that is repeated counts once."""
+        counts = {
+            "removed": self.removed + sum(key > self.counted_to for key in removed),
+            "restored": self.restored + sum(key > self.counted_to for key in restored),
+            "counted_to": max([self.counted_to, *removed, *restored]),
+        }
+        return self.model_copy(update=counts)
 
 
 class ImportRecord(Record):

@@ -7,6 +7,7 @@ the record `undoing` after a crash finishes the work: the next undo of it, or th
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 
+from corpus.article import Article
 from corpus.errors import InputError
 from engine.connection import Json
 from engine.records import Records
@@ -56,15 +57,19 @@ def finish_undos(store: Store, on_step: Callable[[int], None] = lambda _: None) 
 
 def _carry_on(store: Store, import_id: str, on_step: Callable[[int], None]) -> ImportRecord:
     records = Records(store, ImportRecord)
-    body = {"query": written_by(import_id), "size": ARTICLES_A_TURN, "_source": ["origin"]}
+    body = {
+        "query": written_by(import_id),
+        "size": ARTICLES_A_TURN,
+        "sort": ["key"],
+        "_source": ["id", "key", "origin"],
+    }
     while True:
         with write_turn(store) as writer:
             record = find_import(store, import_id)
             if record.state != "undoing" or not record.undo:
                 break
             if hits := store.engine.search(writer.index.name, body)["hits"]["hits"]:
-                origins = [(hit["_id"], hit["_source"]["origin"]) for hit in hits]
-                records.append(record.but(undo=_take_back(writer, origins, record.undo)))
+                _take_back(writer, record, record.undo, [hit["_source"] for hit in hits])
             elif not _unchain(writer, import_id):
                 records.put(record.but(state="undone"))
         on_step(len(hits))
@@ -73,29 +78,32 @@ def _carry_on(store: Store, import_id: str, on_step: Callable[[int], None]) -> I
     return record
 
 
-def _take_back(writer: IndexWriter, origins: Sequence[tuple[str, Json]], so_far: Undo) -> Undo:
+def _take_back(
+    writer: IndexWriter, record: ImportRecord, undo: Undo, stamps: Sequence[Json]
+) -> None:
     """A restored article keeps its turn of arrival, so monitors do not take it for new."""
-    gone, unknown, articles, earlier = [], [], [], []
-    restored = 0
-    for (id_, origin), before in zip(origins, versions_before(writer.store, origins), strict=True):
+    gone, restored, unknown = [], [], []
+    versions: list[tuple[Article, Json]] = []
+    origins = [(each["id"], each["origin"]) for each in stamps]
+    for each, before in zip(stamps, versions_before(writer.store, origins), strict=True):
         if before and before.article:
-            articles.append(before.article)
-            earlier.append(before.origin)
-            restored += before.origin.get("import") != origin["import"]  # Or it comes up again.
-        elif before or "replaced" not in origin:
-            gone.append(id_)
+            restored.append(each)
+            versions.append((before.article, before.origin))
+        elif before or "replaced" not in each["origin"]:
+            gone.append(each)
         else:
-            unknown.append(id_)
+            unknown.append(each["id"])
     # A backup that was made during the import can lack the earlier version. The present one stays.
-    articles += writer.articles(unknown)
-    earlier += [{} for _ in unknown]
-    if articles:
-        batch = zip(prepare_all(articles, writer.segmenter), earlier, strict=True)
-        writer.put([each._replace(origin=origin) for each, origin in batch])
+    versions += [(article, {}) for article in writer.articles(unknown)]
+
+    counted = undo.counting([each["key"] for each in gone], [each["key"] for each in restored])
+    Records(writer.store, ImportRecord).append(record.but(undo=counted))
+    batch = zip(
+        prepare_all([each for each, _ in versions], writer.segmenter), versions, strict=True
+    )
+    writer.put([prepared._replace(origin=origin) for prepared, (_, origin) in batch])
     if gone:
-        delete_traced(writer, gone)
-    counts = {"removed": so_far.removed + len(gone), "restored": so_far.restored + restored}
-    return so_far.model_copy(update=counts)
+        delete_traced(writer, [each["id"] for each in gone])
 
 
 def _unchain(writer: IndexWriter, import_id: str) -> bool:

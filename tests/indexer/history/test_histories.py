@@ -142,6 +142,20 @@ def test_an_import_that_is_killed_or_still_runs_can_be_undone(store, monkeypatch
     assert articles_in(store) == before
 
 
+def test_an_undo_that_dies_in_mid_step_counts_each_article_once(store, monkeypatch):
+    articles = copies("copy", 4)
+    write_articles(store, articles[:2])
+    before = articles_in(store)
+    changed = [each.model_copy(update={"title": "改"}) for each in articles]
+    write_articles(store, changed, wrong := Recording(store, "api"))
+    monkeypatch.setattr(undoing, "delete_traced", lambda *_: kill(None))
+    with pytest.raises(Killed):
+        undo_import(store, wrong.id, "岚")
+    monkeypatch.undo()
+    undone = undo_import(store, wrong.id, "岚").undo
+    assert (undone.removed, undone.restored, articles_in(store)) == (2, 2, before)
+
+
 def test_an_undo_during_a_rebuild_reaches_the_new_index(store):
     first, second, added = copies("copy", 3)
     write_articles(store, [first, second], adding := Recording(store, "api"))
