@@ -8,7 +8,8 @@ from corpus.article import MAX_CONTENT_CHARS
 from engine.errors import EngineError, EngineUnavailable, SnapshotLost
 from engine.gateway import put_action
 from indexer.writer import write_articles
-from search.access.users import add_token, add_user
+from search.access.user_tokens import add_token
+from search.access.users import add_user
 from tests.fault_proxy import FaultProxy, Response
 from tests.searching import prose, story
 

@@ -12,7 +12,8 @@ from indexer.intake.subscriptions.plans import Subscription
 from indexer.intake.subscriptions.saved import subscribe
 from indexer.writer import write_articles
 from search.access.tokens import Access
-from search.access.users import add_token, add_user
+from search.access.user_tokens import add_token
+from search.access.users import add_user
 from search.monitors.plans import Plan
 from search.monitors.saved import create_monitor
 from search.service import Service
