@@ -1,6 +1,6 @@
 """Articles and stories over time, in the calendar of the configured zone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta, tzinfo
 from typing import Literal
 
@@ -20,6 +20,7 @@ from search.query.criteria import Dedup
 
 Interval = Literal["hour", "day", "month", "year"]
 
+_FIRST_YEAR = 1970
 _LONGEST_SPAN: dict[Interval, timedelta] = {
     "hour": timedelta(days=3),
     "day": timedelta(days=120),
@@ -71,7 +72,7 @@ def timeline(
     moments = [*over] or [each for each in (span.first, span.last) if each]
     since, until = ranking.search.period(ranking.now)
     if since and timedelta() < (until or ranking.now) - since <= _LONGEST_SPAN["day"]:
-        moments += [since, until or ranking.now]
+        moments += worth_drawing([since, until or ranking.now], ranking.now)
     if not moments:
         return Timeline(interval="day", periods=[], undated=span.undated)
 
@@ -124,6 +125,11 @@ def timeline(
         earlier=answer["earlier"]["doc_count"],
         later=answer["later"]["doc_count"],
     )
+
+
+def worth_drawing(ends: Iterable[datetime | None], now: datetime) -> list[datetime]:
+    """Of a period's ends. One in the year 1 or 9999 only says that there is none."""
+    return [each for each in ends if each and _FIRST_YEAR <= each.year <= now.year + 1]
 
 
 def end_of(start: datetime, interval: Interval) -> datetime:

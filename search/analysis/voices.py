@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from corpus.errors import InputError
 from search.analysis.span import span_of
-from search.analysis.timeline import Timeline, timeline
+from search.analysis.timeline import Timeline, timeline, worth_drawing
 from search.analysis.tones import ToneCounts, tone_shares
 from search.paging.counting import count
 from search.paging.ranking import Ranking
@@ -49,8 +49,8 @@ def compare(service: Service, subjects: Sequence[Subject], since: str, until: st
     def read(first: Ranking) -> Voices:
         rankings = [first, *(Ranking(first.snapshot, each, first.now) for each in searches[1:])]
         spans, counts = [*map(span_of, rankings)], [*map(count, rankings)]
-        ends = [first.search.period(first.now), *((each.first, each.last) for each in spans)]
-        moments = [moment for pair in ends for moment in pair if moment]
+        moments = worth_drawing(first.search.period(first.now), first.now)
+        moments += [end for span in spans for end in (span.first, span.last) if end]
         everyone = sum(each.articles for each in counts)
         voices = [
             Voice(

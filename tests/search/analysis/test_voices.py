@@ -32,7 +32,14 @@ def asked(client):
     return {"monitor": monitor, "q": ["澄光", "", "无人提及"]}
 
 
-@pytest.mark.parametrize("period", [{}, {"since": "2025-01-01", "until": "2025-12-31"}])
+@pytest.mark.parametrize(
+    "period",
+    [
+        {},
+        {"since": "2025-01-01", "until": "2025-12-31"},
+        {"since": "0001-01-01", "until": "9999-12-31"},
+    ],
+)
 def test_voices_stand_side_by_side_on_the_same_periods(client, asked, period):
     voices = client.get("/api/voices", params=asked | period).json()["voices"]
     assert [(v["name"], v["articles"], v["stories"], v["share"]) for v in voices] == [
@@ -44,6 +51,14 @@ def test_voices_stand_side_by_side_on_the_same_periods(client, asked, period):
     trends = [voice["timeline"]["periods"] for voice in voices]
     assert len({tuple(each["start"] for each in trend) for trend in trends}) == 1
     assert [sum(each["articles"] for each in trend) for trend in trends] == [5, 3, 0]
+
+
+@pytest.mark.parametrize("path", ["/api/voices", "/api/search/overview"])
+@pytest.mark.parametrize("year", ["0001", "9999"])
+def test_a_period_at_an_end_of_the_calendar_is_just_empty(client, path, year):
+    month = "01" if year == "0001" else "12"
+    period = {"since": f"{year}-{month}-01", "until": f"{year}-{month}-31"}
+    assert client.get(path, params={"q": "星驰", **period}).status_code == 200
 
 
 def test_a_figure_on_the_page_is_the_count_of_its_link(client, asked):
