@@ -1,6 +1,33 @@
-// Type-ahead for sources, authors, categories and tags. What is ticked stays while the offers change.
+// Parts of a page that follow what is being typed.
 
-import { onTyped, refiller } from "./live.js";
+const PAUSE = 250;
+
+// Gives a function that refills the part, and resolves to whether it did: a later call supersedes it.
+function refiller(part, request) {
+  let latest;
+  return async (pause = PAUSE) => {
+    latest?.abort();
+    const { signal } = (latest = new AbortController());
+    part.setAttribute("aria-busy", "true");
+    await new Promise((resolve) => setTimeout(resolve, pause));
+    try {
+      part.innerHTML = await (await fetch(request(), { signal })).text();
+    } catch {
+      if (signal.aborted) return false;
+      part.textContent = document.body.dataset.offline;
+    }
+    part.removeAttribute("aria-busy");
+    return true;
+  };
+}
+
+// Pinyin that is still being composed is not text yet.
+function onTyped(element, listener) {
+  element.addEventListener("input", (event) => event.isComposing || listener(event));
+  element.addEventListener("compositionend", listener);
+}
+
+// Type-ahead for sources, authors, categories and tags. What is ticked stays while the offers change.
 
 function enliven(picker) {
   const [field, ticked, offered] = ["[type=search]", ".ticked", ".offered"].map((each) => picker.querySelector(each));
@@ -60,3 +87,16 @@ function enliven(picker) {
 }
 
 document.querySelectorAll(".picker").forEach(enliven);
+
+// A monitor's form shows what it would find.
+
+function preview(part) {
+  const form = part.closest("form");
+  const body = () => new URLSearchParams(new FormData(form));
+  const refill = refiller(part, () => new Request(part.dataset.source, { method: "POST", body: body() }));
+  onTyped(form, ({ target }) => target.matches("[name=name], [type=search]") || refill(500));
+  // After the back button too, when the browser has put the fields' text back.
+  addEventListener("pageshow", () => refill(0));
+}
+
+document.querySelectorAll("#preview").forEach(preview);
