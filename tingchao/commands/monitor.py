@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from tingchao.commands.search import Tones
+from tingchao.commands.search import Authors, Categories, Excluded, Sources, Tags, Tones
 
 if TYPE_CHECKING:
     from search.monitors.alerts import Report
@@ -23,6 +23,14 @@ def add(
         int | None,
         typer.Option(min=2, help="Alert when a story gains this many copies in an hour."),
     ] = None,
+    source: Sources = None,
+    author: Authors = None,
+    category: Categories = None,
+    tag: Tags = None,
+    exclude_source: Excluded = None,
+    exclude_author: Excluded = None,
+    exclude_category: Excluded = None,
+    exclude_tag: Excluded = None,
 ) -> None:
     """Save a search as a monitor, and print its id."""
     from search.monitors.plans import Plan
@@ -33,7 +41,19 @@ def add(
     from tingchao.settings import Settings
 
     service = open_service(Settings())
-    plan = Plan.model_validate({"name": name, "q": query, "tone": tone or ()})
+    scope = {
+        "source": source,
+        "author": author,
+        "category": category,
+        "tag": tag,
+        "tone": tone,
+        "exclude_source": exclude_source,
+        "exclude_author": exclude_author,
+        "exclude_category": exclude_category,
+        "exclude_tag": exclude_tag,
+    }
+    used = {field: values for field, values in scope.items() if values}
+    plan = Plan.model_validate({"name": name, "q": query} | used)
     print(create_monitor(service, plan, Alerts(surge=surge)).id)
     audited(service.store, "monitor_add", name=name, q=query)
 

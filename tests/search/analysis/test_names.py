@@ -75,3 +75,9 @@ def test_the_command_lists_the_commonest_and_says_that_there_are_more(tingchao):
     result = tingchao("names", "tag", "--size=1")
     assert result.stdout == "16\t民生\n"
     assert "There are more" in result.stderr
+
+
+def test_a_monitor_takes_the_same_filters(client, tingchao):
+    added = tingchao("monitor", "add", "供水", "", "--tag=供水", "--exclude-source=云溪日报")
+    plan = client.get(f"/api/monitors/{added.stdout.strip()}").json()["plan"]
+    assert (plan["tag"], plan["exclude_source"]) == (["供水"], ["云溪日报"])
