@@ -104,8 +104,7 @@ class Records(Generic[R]):
 
     def remove_until(self, field: str, moment: datetime) -> None:
         """Those whose time in this field is earlier."""
-        old = self.find({"range": {field: {"lt": moment.isoformat()}}})
-        self.remove(*(each.id for each in old))
+        remove_matching(self.store, self.model.KIND, {"range": {field: {"lt": moment.isoformat()}}})
 
     @property
     def _is_used(self) -> bool:
@@ -128,3 +127,12 @@ class Records(Generic[R]):
 
     def _record(self, record_id: str, document: Json) -> R:
         return self.model.model_validate(document | {"id": record_id})
+
+
+def remove_matching(store: Store, kind: str, query: Json) -> None:
+    """Without reading them. It makes no index where there is none."""
+    if store.is_used(kind):
+        index = store.index(kind)
+        hits = list(store.engine.scan(index, {"query": query, "sort": ["_doc"], "_source": False}))
+        store.engine.bulk(delete_action(index, hit["_id"]) for hit in hits)
+        store.engine.refresh(index)

@@ -18,6 +18,7 @@ from search.service import Service
 from tests.apps import app_of
 from tests.hooks import open_hook
 from tests.loopback import closed_port, only_loopback
+from tests.mailboxes import open_mailbox
 from tests.nodes import temporary_node
 from tingchao.cli import app
 
@@ -115,3 +116,9 @@ def tingchao(store, engine_url):
 def hook():
     with open_hook() as server:
         yield server
+
+
+@pytest.fixture
+def mailbox():
+    with open_mailbox() as received:
+        yield received

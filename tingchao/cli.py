@@ -10,6 +10,7 @@ from logging.config import dictConfig
 import typer
 
 from tingchao.commands import (
+    briefing,
     consume,
     demo,
     engine,
@@ -57,6 +58,7 @@ for family in (
     stories,
     tone,
     monitor,
+    briefing,
     recommend,
     users,
     maintenance,

@@ -14,12 +14,15 @@ from indexer.deletions import forget_deletions
 from indexer.history.expiry import expire_imports
 from indexer.history.records import UNDO_DAYS
 from indexer.history.undoing import finish_undos
+from indexer.intake.subscriptions.polling import due_subscriptions
 from indexer.moving import finish_decisions
 from indexer.rebuild import rebuild
 from indexer.removing import delete_old
 from indexer.writer import mend_late_writes
 from recommend.bookmarks import bookmarked_among
 from search.access.sessions import forget_expired
+from search.briefings.rounds import run_schedules
+from search.briefings.schedules import is_any_due
 from search.channels.webhooks import Webhook
 from search.monitors.alerts import deliver_alerts
 from search.monitors.deliveries import LOG_KEPT, Delivery
@@ -33,6 +36,7 @@ _LOOK_FOR_EVENTS = 300.0
 _RETENTION_INTERVAL = 3600.0
 _TRACES_KEPT_SECONDS = 24 * 3600
 _FAILURES_NAMED = 5
+_FEED_PATIENCE = 120.0
 
 _log = logging.getLogger("tingchao.jobs")
 
@@ -40,9 +44,11 @@ _log = logging.getLogger("tingchao.jobs")
 def jobs_of(settings: Settings, service: Service) -> list[Job]:
     """An interval of 0 turns a job off."""
     store, days = service.store, settings.retention_days
+    feed_patience = _FEED_PATIENCE if settings.collect_interval else 0
     jobs = [
         Job("upgrade", _UPGRADE_INTERVAL if settings.auto_upgrade else 0, partial(upgrade, store)),
         Job("alerts", settings.alert_interval, partial(alert, service, service.webhook)),
+        Job("briefings", settings.briefing_interval, partial(brief, service, feed_patience)),
         Job(
             "recommend",
             min(settings.recommend_interval, _LOOK_FOR_EVENTS),
@@ -83,6 +89,20 @@ def alert(service: Service, webhook: Webhook | None, progress: Progress) -> None
         if report.failure:
             failures.append(f"{report.monitor.plan.name}: {report.failure}")
         progress(done, 0)
+    _fail_for(failures)
+
+
+def brief(service: Service, feed_patience: float, progress: Progress) -> None:
+    if is_any_due(service.store, datetime.now(service.zone)):
+        # After downtime, subscriptions have yet to bring what was published meanwhile.
+        deadline = time.monotonic() + feed_patience
+        while time.monotonic() < deadline and due_subscriptions(service.store):
+            progress(0, 0)
+            time.sleep(1)
+    _fail_for(run_schedules(service, pause=lambda: progress(0, 0)))
+
+
+def _fail_for(failures: list[str]) -> None:
     if failures:
         unnamed = len(failures) - _FAILURES_NAMED
         more = [f"and {unnamed:,} more"] if unnamed > 0 else []

@@ -137,6 +137,9 @@ class Settings(BaseSettings):
     alert_interval: Interval = Field(
         default=60, description="Seconds between the service's checks of monitors. 0: never."
     )
+    briefing_interval: Interval = Field(
+        default=60, description="Seconds between its looks for briefings that are due. 0: never."
+    )
     recommend_interval: Interval = Field(
         default=86_400, description="Seconds between its builds of recommendations. 0: never."
     )

@@ -9,17 +9,18 @@ from pydantic import Field, model_validator
 
 from corpus.errors import NotFound, OverLimit
 from engine.lease import Lease
-from engine.records import Record, Records
+from engine.records import Record, Records, remove_matching
 from search.access.callers import LOCAL, Caller
 from search.monitors.channels import channels_of, remove_channel
 from search.monitors.looks import marks_of, note_look
 from search.monitors.plans import Plan
 from search.monitors.rules import Alerts
 from search.query.criteria import Search
-from search.query.flags import StoredAct
 from search.service import Service
 
 MAX_MONITORS = 1_000
+
+_GONE_WITH_A_MONITOR = ("flags", "schedules", "briefings")
 
 
 Mark = Literal["seen", "reported", "delivered", "watched"]
@@ -120,8 +121,8 @@ def delete_monitor(service: Service, monitor_id: str) -> None:
     for channel in channels_of(service.store, [monitor.id]):  # They hold secrets.
         remove_channel(service.store, monitor.id, channel.id)
     _monitors(service).remove(monitor.id)
-    acts = Records(service.store, StoredAct)
-    acts.remove(*(each.id for each in acts.holding("monitor_id", [monitor.id])))
+    for kind in _GONE_WITH_A_MONITOR:
+        remove_matching(service.store, kind, {"term": {"monitor_id": monitor.id}})
 
 
 def _check(service: Service, plan: Plan) -> None:

@@ -26,7 +26,6 @@ _POLICY = (
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 _HEADERS = [
-    (b"content-security-policy", _POLICY.encode()),
     (b"x-content-type-options", b"nosniff"),
     # A query in the address is nobody else's business.
     (b"referrer-policy", b"same-origin"),
@@ -50,6 +49,8 @@ class Guard:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 message["headers"] = [*message.get("headers", ()), *_HEADERS]
+                # A page that is one file brings a policy of its own.
+                MutableHeaders(scope=message).setdefault("content-security-policy", _POLICY)
                 if request.state.caller not in (None, LOCAL):
                     # After signing out, the back button must show nothing.
                     MutableHeaders(scope=message)["cache-control"] = "no-store"

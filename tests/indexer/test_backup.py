@@ -4,7 +4,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC
+from datetime import UTC, timedelta
 
 import pytest
 from typer.testing import CliRunner
@@ -38,6 +38,8 @@ from recommend.settings import Experiment, RecommendSettings
 from search.access import audit
 from search.access.callers import LOCAL
 from search.access.users import add_user
+from search.briefings.rounds import run_schedules
+from search.briefings.schedules import Timing, set_schedule
 from search.monitors import saved
 from search.monitors.channels import Address, add_channel
 from search.monitors.looks import note_look
@@ -78,6 +80,8 @@ def with_every_kind(new_store):
     memory_of(store, UTC).keep("headers", Choices(columns={"帖.文": "content"}))
     correct_tone(store, "a-0", "positive")
     monitor = saved.create_monitor(Service(store), Plan(name="云溪", q="云溪"))
+    set_schedule(Service(store), monitor.id, "daily", Timing(), NOON)
+    run_schedules(Service(store), NOON + timedelta(days=1))
     add_channel(Service(store), monitor.id, Address(kind="json", url="https://hooks.test/"))
     spike = Spike(id="s", monitor_id=monitor.id, turn=1, at=NOON, since=NOON, articles=60)
     Records(store, Spike).put(spike)

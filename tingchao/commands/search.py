@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 import typer
 
@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from search.query.criteria import Search
 
 app = typer.Typer()
+
+Kind = TypeVar("Kind", bound=str)
 
 Query = Annotated[
     str, typer.Argument(help='Such as "云溪+(停水|断水) -招聘". Put -- before a leading minus.')
@@ -135,10 +137,18 @@ def export(
 
 
 def write_export(output: Path, pieces_in: Callable[["Format"], Iterable[bytes]]) -> None:
-    from corpus.errors import InputError
     from search.export.results import MEDIA_TYPES
 
-    formats = {f".{name}": name for name in MEDIA_TYPES}
+    write_whole(output, MEDIA_TYPES, pieces_in)
+
+
+def write_whole(
+    output: Path, kinds: Iterable[Kind], pieces_in: Callable[[Kind], Iterable[bytes]]
+) -> None:
+    """In the kind of file that the output's name ends in."""
+    from corpus.errors import InputError
+
+    formats = {f".{name}": name for name in kinds}
     if output.suffix.lower() not in formats:
         raise InputError(f"The output's name must end in one of {', '.join(formats)}.")
     pieces = pieces_in(formats[output.suffix.lower()])

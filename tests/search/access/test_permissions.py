@@ -21,7 +21,9 @@ ROUTES = sorted(
 )
 # Said again here, so that opening a route takes two changes.
 FOR_STRANGERS = re.compile(r"GET /healthz|(GET|POST) /signin|POST /signout")
-OWN_CHANGES = re.compile(r"\w+ (/api)?/(account|reading/|bookmarks|related$|monitors/.*/seen$)")
+OWN_CHANGES = re.compile(
+    r"\w+ (/api)?/(account|reading/|bookmarks|related$|monitors/.*/(seen|briefing)$)"
+)
 FOR_ADMINISTRATORS = re.compile(r"\w+ (/api)?/(users|audit|delet)|(POST|DELETE) .*/blocklist")
 
 

@@ -1,18 +1,13 @@
 """A monitor's own channels, against a webhook and a mail server on loopback."""
 
-import email
-import email.policy
 import secrets
-import socket
 from contextlib import suppress
 
 import pytest
-from aiosmtpd.controller import Controller
 
 from engine.outbound import AllowList, Client
 from engine.records import Records
 from indexer.writer import write_articles
-from search.channels.mail import MailServer
 from search.channels.message import OutOfReach
 from search.channels.outages import Outages
 from search.channels.webhooks import Webhook
@@ -28,29 +23,6 @@ from tests.stored import documents_in
 @pytest.fixture(scope="module")
 def store(new_store):
     return new_store()
-
-
-@pytest.fixture
-def mailbox():
-    class Mailbox(list):
-        async def handle_RCPT(self, server, session, envelope, address, options):
-            if address.startswith("gone@"):
-                return "550 No such mailbox"
-            envelope.rcpt_tos.append(address)
-            return "250 OK"
-
-        async def handle_DATA(self, server, session, envelope):
-            self.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
-            return "250 OK"
-
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    mailbox = Mailbox()
-    mailbox.server = MailServer("127.0.0.1", "听潮 <desk@yunxi.test>", "none", port)
-    controller = Controller(mailbox, hostname="127.0.0.1", port=port)
-    controller.start()
-    yield mailbox
-    controller.stop()
 
 
 @pytest.fixture

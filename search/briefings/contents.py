@@ -1,0 +1,142 @@
+"""What a briefing says, in no language yet, and what an analyst may change in it."""
+
+from datetime import datetime
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
+
+from corpus.errors import InputError
+from corpus.tone import Tone
+from search.analysis.timeline import Interval
+from search.briefings.periods import Period
+from search.query.criteria import Flag
+from search.query.flags import Act
+
+MAX_SUMMARY_CHARS = 10_000
+LISTS = ("topics", "negative", "flagged", "sources", "authors")
+
+Language = Literal["zh", "en"]
+
+
+class Counted(BaseModel):
+    articles: int = Field(ge=0)
+    link: str = Field(description="The search page that gives these figures.")
+
+
+class Totals(Counted):
+    period: Period
+    stories: int = Field(ge=0)
+    exact: bool = Field(description="If false, `stories` is an estimate.")
+    tones: dict[Tone, Counted] = Field(description="Those that the monitor watches.")
+
+
+class Step(Counted):
+    start: datetime
+    tones: dict[Tone, Counted]
+
+
+class Trend(BaseModel):
+    interval: Interval
+    steps: list[Step]
+    has_strays: bool = Field(description="Some articles lie far from the rest, and are in no step.")
+
+
+class Cited(BaseModel):
+    id: str
+    headline: str
+    opening: str = Field(description="Empty for a post, whose opening is its headline.")
+    publisher: str | None
+    published_at: datetime
+    date_only: bool
+    link: str = Field(description="Its story's page.")
+    url: str | None
+
+
+class Item(Counted):
+    key: str = Field(description="Names it in `drop` and `first`.")
+
+
+class Publisher(Item):
+    name: str
+    negative: Counted | None
+
+
+class StoryItem(Item):
+    lead: Cited = Field(description="Its earliest article among those that are counted.")
+    earliest: Cited = Field(description="The first publication, even if before the period.")
+    earliest_is_certain: bool
+
+
+class TopicItem(StoryItem):
+    stories: int
+    sources: int
+    negative: Counted | None
+
+
+class FlaggedItem(StoryItem):
+    flag: Flag
+    assignee: str
+    notes: list[Act]
+
+
+class FlagTotal(Counted):
+    stories: int
+
+
+class Briefing(Totals):
+    monitor_id: str
+    title: str
+    summary: str = Field(default="", description="The analyst's own words.")
+    made_at: datetime
+    before: Totals
+    trend: Trend
+    topics: list[TopicItem]
+    covers_all: bool = Field(description="If false, topics are of the most copied stories only.")
+    negative: list[StoryItem]
+    flags: dict[Flag, FlagTotal]
+    flagged: list[FlaggedItem]
+    sources: list[Publisher]
+    authors: list[Publisher]
+
+    @model_validator(mode="after")
+    def _same_tones(self) -> Self:
+        others = [self.before.tones, *(step.tones for step in self.trend.steps)]
+        if any(each.keys() != self.tones.keys() for each in others):
+            raise ValueError("This briefing is damaged. Make it again.")
+        return self
+
+    def items(self, name: str) -> list[Item]:
+        """One of the `LISTS`."""
+        return list(getattr(self, name))
+
+
+class Edits(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    title: Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)] = Field(
+        default="", description="In place of the monitor's name."
+    )
+    summary: Annotated[
+        str, StringConstraints(strip_whitespace=True, max_length=MAX_SUMMARY_CHARS)
+    ] = ""
+    drop: list[str] = Field(default=[], max_length=200, description="Keys of items to leave out.")
+    first: list[str] = Field(
+        default=[], max_length=200, description="Keys of items that head their lists, in order."
+    )
+
+
+def edited(briefing: Briefing, edits: Edits) -> Briefing:
+    """The totals stay: they are the search's, whatever is listed."""
+    keys = {item.key for name in LISTS for item in briefing.items(name)}
+    if unknown := [key for key in (*edits.drop, *edits.first) if key not in keys]:
+        raise InputError(f"The briefing has no item {unknown[0][:100]!r}. List its items again.")
+    places = {key: place for place, key in enumerate(edits.first)}
+    lists = {
+        name: sorted(
+            (item for item in briefing.items(name) if item.key not in edits.drop),
+            key=lambda item: places.get(item.key, len(edits.first)),
+        )
+        for name in LISTS
+    }
+    words = {"title": edits.title or briefing.title, "summary": edits.summary or briefing.summary}
+    return briefing.model_copy(update=lists | words)

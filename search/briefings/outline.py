@@ -1,0 +1,133 @@
+"""A briefing's sections, in the order in which they are read."""
+
+from collections.abc import Iterator, Sequence
+
+from search.briefings.blocks import (
+    TONE_COLOURS,
+    Block,
+    Chart,
+    Entry,
+    Line,
+    Outline,
+    Paragraph,
+    Series,
+    Style,
+    Table,
+    printable,
+    run,
+)
+from search.briefings.contents import Briefing, FlaggedItem, Language, Publisher, StoryItem
+from search.briefings.sentences import Sentences
+from search.briefings.wording import change, percent
+
+_HAN_NUMERALS = "一二三四五六七八"
+
+
+def outline_of(briefing: Briefing, language: Language) -> Outline:
+    told = Sentences(briefing, language)
+    say = told.say
+    blocks: list[Block] = []
+    for place, (name, body) in enumerate(_sections(told)):
+        heading = say("numbered", han=_HAN_NUMERALS[place], n=str(place + 1), heading=say(name))
+        blocks += [Paragraph("heading", heading), *body]
+    method = say(
+        "method",
+        before=say.period(briefing.before.period),
+        made=say.moment(briefing.made_at, with_year=True),
+        zone=f"UTC{briefing.made_at.isoformat()[-6:]}",
+    )
+    return Outline(
+        language="zh-CN" if language == "zh" else "en-GB",
+        masthead=say.text("masthead"),
+        subject=printable(briefing.title),
+        dateline=say.text("dateline", period=say.period(briefing.period)),
+        blocks=[*blocks, Paragraph("small", method)],
+    )
+
+
+def _sections(told: Sentences) -> Iterator[tuple[str, Sequence[Block]]]:
+    """Those that have something to say."""
+    briefing, say = told.briefing, told.say
+    if briefing.summary:
+        lines = filter(None, map(str.strip, briefing.summary.splitlines()))
+        yield "summary", [Paragraph("body", [run(line)]) for line in lines]
+    yield "overview", [*_paragraphs("body", told.totals(), told.main_topics()), _totals(told)]
+    if briefing.articles and len(briefing.trend.steps) > 1:
+        yield "trend", [*_paragraphs("body", told.peaks()), _chart(told)]
+    lists: dict[str, tuple[Line, Sequence[StoryItem]]] = {
+        "topics": (() if briefing.covers_all else say("some_topics"), briefing.topics),
+        "negative": ((), briefing.negative),
+        "flagged": (told.flag_totals(), briefing.flagged),
+    }
+    quoted: set[str] = set()
+    for name, (lead, items) in lists.items():
+        if items:
+            entries = [_entry(told, n, each, quoted) for n, each in enumerate(items, 1)]
+            yield name, [*_paragraphs("body", lead), *entries]
+            quoted |= {each.lead.id for each in items}
+    for name, publishers in (("sources", briefing.sources), ("authors", briefing.authors)):
+        if publishers:
+            yield name, [_publishers(told, publishers)]
+
+
+def _paragraphs(style: Style, *lines: Line) -> list[Paragraph]:
+    return [Paragraph(style, line) for line in lines if line]
+
+
+def _totals(told: Sentences) -> Table:
+    say, now, before = told.say, told.briefing, told.briefing.before
+    pairs = {"all_articles": (now, before)} | {
+        f"tone_{tone}": (each, before.tones[tone]) for tone, each in now.tones.items()
+    }
+    rows: list[list[Line]] = [
+        [say(name), say.articles(new), say.articles(old), [run(change(new.articles, old.articles))]]
+        for name, (new, old) in pairs.items()
+    ]
+    folded = [told.stories(now), told.stories(before), [run(change(now.stories, before.stories))]]
+    rows.insert(1, [say("all_stories"), *folded])
+    return Table([*map(say.text, ("measure", "this_period", "period_before", "change"))], rows)
+
+
+def _chart(told: Sentences) -> Chart:
+    say, trend = told.say, told.briefing.trend
+    label = f"axis_{trend.interval}"
+    series = [
+        Series(
+            name=say.text(f"tone_{tone}"),
+            colour=TONE_COLOURS[tone],
+            values=[step.tones[tone].articles for step in trend.steps],
+            figures=[say.articles(step.tones[tone])[0] for step in trend.steps],
+        )
+        for tone in told.briefing.tones
+    ]
+    return Chart(say.text("chart"), [say.calendar(label, e.start) for e in trend.steps], series)
+
+
+def _entry(told: Sentences, number: int, item: StoryItem, quoted: set[str]) -> Entry:
+    """An article that an earlier list has quoted is not quoted again."""
+    flag, notes = (item.flag, item.notes) if isinstance(item, FlaggedItem) else (None, [])
+    marks = [run(f"{number}. "), *(told.say(f"flag_{flag}") if flag else ())]
+    opening = "" if item.lead.id in quoted else item.lead.opening
+    return Entry(
+        [
+            Paragraph("item", [*marks, *told.headline(item)]),
+            *_paragraphs("quote", [run(opening)] if opening else ()),
+            Paragraph("facts", told.facts(item)),
+            *_paragraphs("note", *map(told.note, notes)),
+        ]
+    )
+
+
+def _publishers(told: Sentences, publishers: Sequence[Publisher]) -> Table:
+    say = told.say
+    head = ["name", "volume", "share", *(["tone_negative"] if publishers[0].negative else [])]
+    rows = [
+        [
+            [run(each.name)],
+            say.articles(each),
+            [run(percent(each.articles, told.briefing.articles))],
+            *([say.articles(each.negative)] if each.negative else []),
+        ]
+        for each in publishers
+    ]
+    return Table([*map(say.text, head)], rows)

@@ -1,0 +1,53 @@
+"""Editing, exporting and scheduling a briefing, in Chromium."""
+
+from datetime import datetime, timedelta
+
+import docx
+import pytest
+from playwright.sync_api import expect
+
+from indexer.writer import write_articles
+from search.briefings.rounds import run_schedules
+from search.monitors.plans import Plan
+from search.monitors.saved import create_monitor
+from search.service import Service
+from tests.happenings import happenings
+from tests.searching import story
+
+pytestmark = pytest.mark.browser
+
+
+def test_edit_export_and_schedule(visit, store):
+    service = Service(store)
+    write_articles(store, happenings())
+    monitor = create_monitor(service, Plan(name="云溪", q="云溪"))
+    page = visit(f"/search?monitor={monitor.id}&since=2025-03-01&until=2025-03-01", width=390)
+    page.get_by_role("link", name="简报").click()
+    topics = page.locator("[data-list=topics] > li")
+    _, metro, third, fourth = topics.locator("label").all_inner_texts()
+    topics.nth(0).get_by_role("checkbox").uncheck()
+    topics.nth(3).get_by_role("button", name="上移").click()
+    page.keyboard.press("Enter")
+    page.get_by_label("摘要").fill("火已扑灭。\n<b>继续关注</b>")
+    page.reload()
+    write_articles(store, story("since the page was shown"))
+
+    with page.expect_download() as download:
+        page.get_by_role("button", name="下载 Word").dblclick()
+    written = [each.text for each in docx.Document(download.value.path()).paragraphs]
+    assert written[3:6] == ["一、摘要", "火已扑灭。", "<b>继续关注</b>"]
+    assert {f"1. {fourth}", f"2. {metro}", f"3. {third}"} <= set(written)
+    with page.expect_popup() as popup:
+        page.get_by_role("button", name="预览/打印").click()
+    expect(popup.value.locator("td").nth(1)).to_have_text("10 篇")
+    expect(popup.value.locator(".masthead")).to_have_css("color", "rgb(179, 38, 30)")
+
+    page.get_by_role("link", name="定时与往期").click()
+    daily = page.locator("[data-every=daily]")
+    daily.get_by_role("button", name="开启").click()
+    expect(daily).to_contain_text("下一期")
+    run_schedules(service, datetime.now(service.zone) + timedelta(days=1))
+    daily.get_by_role("button", name="关闭").click()
+    expect(daily).to_contain_text("未开启")
+    page.get_by_role("link", name="编辑后导出").click()
+    expect(page.locator("#draft")).to_contain_text("本期未监测到相关信息")

@@ -1,0 +1,128 @@
+"""Commands for briefings."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from tingchao.commands.search import Since, Until, write_whole
+
+if TYPE_CHECKING:
+    from search.briefings.contents import Briefing
+
+app = typer.Typer(name="briefing", help="Make and schedule briefings.", no_args_is_help=True)
+
+Language = Literal["zh", "en"]
+MonitorId = Annotated[str, typer.Argument(help="From `monitor list`.")]
+Output = Annotated[
+    Path | None,
+    typer.Option(
+        "--output", "-o", dir_okay=False, help="A .docx, .html or .json file. Else JSON is printed."
+    ),
+]
+
+
+@app.command()
+def make(
+    monitor_id: MonitorId,
+    since: Since = "",
+    until: Until = "",
+    output: Output = None,
+    language: Language = "zh",
+    title: Annotated[str, typer.Option(help="In place of the monitor's name.")] = "",
+    summary: Annotated[str, typer.Option(help="Your own words, which open it.")] = "",
+    drop: Annotated[list[str] | None, typer.Option(help="An item's `key` in the JSON.")] = None,
+    first: Annotated[list[str] | None, typer.Option(help="Likewise; it heads its list.")] = None,
+) -> None:
+    """Make a monitor's briefing for a period, by default the last 24 hours."""
+    from search.briefings.contents import Edits, edited
+    from search.briefings.gathering import briefing_for
+    from search.monitors.saved import find_monitor
+    from tingchao.server import open_service
+    from tingchao.settings import Settings
+
+    edits = Edits(title=title, summary=summary, drop=drop or [], first=first or [])
+    service = open_service(Settings())
+    briefing = briefing_for(service, find_monitor(service, monitor_id), since, until)
+    _write(edited(briefing, edits), output, language)
+
+
+@app.command()
+def schedule(
+    monitor_id: MonitorId,
+    every: Literal["daily", "weekly"],
+    at: Annotated[str, typer.Option(help="Each period ends at this time of day.")] = "08:00",
+    weekday: Annotated[int, typer.Option(min=1, max=7, help="1 is Monday.")] = 1,
+    language: Language = "zh",
+    off: Annotated[bool, typer.Option("--off", help="End this schedule.")] = False,
+) -> None:
+    """Have a briefing made, kept and sent each day or week."""
+    from search.briefings.schedules import Timing, remove_schedule, set_schedule
+    from search.monitors.saved import find_monitor
+    from tingchao.audited import audited
+    from tingchao.server import open_service
+    from tingchao.settings import Settings
+
+    timing = Timing.model_validate({"at": at.zfill(5), "weekday": weekday, "language": language})
+    monitor = find_monitor(service := open_service(Settings()), monitor_id)
+    if off:
+        remove_schedule(service.store, monitor.id, every)
+    else:
+        made = set_schedule(service, monitor.id, every, timing)
+        print(f"The next is due at {made.next_due(service.zone):%Y-%m-%d %H:%M}.")
+    action = "schedule_remove" if off else "schedule"
+    audited(service.store, action, monitor_id=monitor.id, every=every)
+
+
+@app.command("list")
+def list_kept(
+    monitor_id: MonitorId, size: Annotated[int, typer.Option(min=1, max=1_000)] = 30
+) -> None:
+    """Print the id, number of articles and state of each briefing that a schedule has made."""
+    from search.briefings.kept import kept_briefings
+    from search.monitors.saved import find_monitor
+    from tingchao.server import open_service
+    from tingchao.settings import Settings
+
+    monitor = find_monitor(service := open_service(Settings()), monitor_id)
+    for kept in kept_briefings(service.store, monitor.id, size):
+        print(kept.id, kept.briefing.articles, kept.state, sep="\t")
+
+
+@app.command()
+def get(
+    monitor_id: MonitorId,
+    briefing_id: Annotated[str, typer.Argument(help="From `briefing list`.")],
+    output: Output = None,
+) -> None:
+    """Write a scheduled briefing as it was made."""
+    from search.briefings.kept import find_kept
+    from tingchao.server import open_service
+    from tingchao.settings import Settings
+
+    kept = find_kept(open_service(Settings()).store, monitor_id, briefing_id)
+    _write(kept.briefing, output, kept.language)
+
+
+@app.command()
+def run() -> None:
+    """Make and send the briefings that are due, as a running service does by itself."""
+    from search.briefings.rounds import run_schedules
+    from tingchao.server import open_service
+    from tingchao.settings import Settings
+    from tingchao.terminal import printable
+
+    failures = run_schedules(open_service(Settings()))
+    for failure in failures:
+        print(f"Error: {printable(failure)} The next run tries again.", file=sys.stderr)
+    raise typer.Exit(int(bool(failures)))
+
+
+def _write(briefing: "Briefing", output: Path | None, language: Language) -> None:
+    from search.briefings.files import MEDIA_TYPES, file_of
+
+    if output:
+        write_whole(output, MEDIA_TYPES, lambda kind: [file_of(briefing, kind, language).content])
+    else:
+        print(briefing.model_dump_json())
