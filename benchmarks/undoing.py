@@ -24,6 +24,8 @@ def compare_imports(articles: Sequence[Article]) -> None:
     spent: dict[tuple[str, bool], list[float]] = {}
     for is_recorded in (False, True) * _ROUNDS:
         store = empty(store_named("undo"))
+        for kind in ("articles", "imports", "replaced"):  # An installation makes them once.
+            store.index(kind)
         for name, written in works.items():
             recording = Recording(store, "command") if is_recorded else None
             work = partial(import_articles, store, written, recording=recording)

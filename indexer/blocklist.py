@@ -16,6 +16,7 @@ from engine.records import Record, Records
 from engine.store import Store
 
 MAX_NAME_CHARS = 1_000
+_MOST_SPELLINGS = 100
 
 BlockedField = Literal["source", "author"]
 
@@ -65,11 +66,26 @@ def block(store: Store, field: BlockedField, name: str, by: str) -> Block:
 
 
 def unblock(store: Store, block_id: str) -> Block:
-    records = Records(store, Block)
-    if not (listed := records.get(block_id)):
-        raise NotFound(f"The blocklist has no entry with the id {block_id[:100]!r}.")
-    records.remove(block_id)
+    listed = find_block(store, block_id)
+    Records(store, Block).remove(block_id)
     return listed
+
+
+def find_block(store: Store, block_id: str) -> Block:
+    if listed := Records(store, Block).get(block_id):
+        return listed
+    raise NotFound(f"The blocklist has no entry with the id {block_id[:100]!r}.")
+
+
+def stored_spellings(store: Store, listed: Block) -> list[str]:
+    """The ways in which articles write this name, since a search's filter takes it as spelled."""
+    body = {
+        "size": 0,
+        "query": {"term": {"labels": label_term(listed.field, fold(listed.name))}},
+        "aggs": {"names": {"terms": {"field": listed.field, "size": _MOST_SPELLINGS}}},
+    }
+    found = store.engine.search(store.index("articles"), body)["aggregations"]["names"]
+    return [each["key"] for each in found["buckets"]] or [listed.name]
 
 
 def _ids_for(article: Article) -> list[str]:

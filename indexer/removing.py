@@ -41,7 +41,9 @@ def delete_old(
     }
     index = store.index("articles")
     deleted, total = 0, store.engine.count(index, query)
-    hits = store.engine.scan(index, {"query": query, "_source": STAMPS}, ARTICLES_A_TURN)
+    # A story's earliest copies go last, since replacing those means reading all the others.
+    body = {"query": query, "sort": ["newest"], "_source": STAMPS}
+    hits = store.engine.scan(index, body, ARTICLES_A_TURN)
     for step in delete_unchanged(store, (hit["_source"] for hit in hits), spared):
         deleted += step
         on_progress(deleted, total)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 
-from indexer.blocklist import BlockedField, all_blocks, block, unblock
+from indexer.blocklist import BlockedField, all_blocks, block, find_block, stored_spellings, unblock
 from search.stories.deleting import count_to_delete, delete_counted, is_everything
 from search.web.auditing import add_details
 from search.web.dependencies import CurrentCaller, CurrentService
@@ -44,6 +44,12 @@ def add_block(
 ) -> Response:
     block(service.store, field, name, caller.name)
     return redirect("/blocklist")
+
+
+@router.get("/blocklist/{block_id}/stored")
+def count_stored(service: CurrentService, block_id: str) -> Response:
+    listed = find_block(service.store, block_id)
+    return redirect(address("/delete", **{listed.field: stored_spellings(service.store, listed)}))
 
 
 @router.post("/blocklist/{block_id}/delete")

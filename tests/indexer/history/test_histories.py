@@ -7,6 +7,7 @@ from contextlib import suppress
 import pytest
 
 from corpus.errors import InputError
+from corpus.grouping import MAX_WITNESSES
 from indexer import batches
 from indexer.backup import Backup, back_up
 from indexer.history import undoing
@@ -154,6 +155,18 @@ def test_an_undo_that_dies_in_mid_step_counts_each_article_once(store, monkeypat
     monkeypatch.undo()
     undone = undo_import(store, wrong.id, "岚").undo
     assert (undone.removed, undone.restored, articles_in(store)) == (2, 2, before)
+
+
+def test_a_story_with_more_copies_than_witnesses_is_regrouped(store, monkeypatch):
+    monkeypatch.setattr(undoing, "ARTICLES_A_TURN", MAX_WITNESSES)
+    flood, chain = copies("flood", 3 * MAX_WITNESSES), drifting("chain", 7)
+    kept = [*flood[2 * MAX_WITNESSES :], chain[0], chain[-1]]
+    write_articles(store, kept)
+    joined = kept[0].model_copy(update={"id": chain[0].id})
+    write_articles(store, [*flood, joined, *chain[1:]], wrong := Recording(store, "api"))
+    undo_import(store, wrong.id, "岚")
+    write_articles(store, late := flood[:1])
+    assert stories_in(store) == sorted(map(sorted, stories_of([*kept, *late])))
 
 
 def test_an_undo_during_a_rebuild_reaches_the_new_index(store):

@@ -9,7 +9,10 @@ import pytest
 from corpus.errors import InputError
 from engine.outbound import Client
 from engine.records import Records
+from indexer.blocklist import block
 from indexer.files import ReadOptions, read_articles
+from indexer.history.records import past_imports
+from indexer.history.undoing import undo_import
 from indexer.importer import import_articles
 from indexer.intake.sources.health import utc_now
 from indexer.intake.sources.overview import status_of
@@ -92,6 +95,22 @@ def test_an_item_seen_again_is_unchanged_updated_or_left_deleted(store, site, ad
         1,
     )
     assert [each.headline for each in status.recent] == ["d", "a", "b"]
+
+
+def test_a_poll_is_an_import_that_obeys_the_blocklist(store, site, add, poll):
+    block(store, "author", "福利君", "岚")
+    signed = {"通报": "岚", "抽奖": "福利君"}
+    site.pages["/feed"] = rss(
+        *(item(t, link=f"{site.url}/{t}", author=by) for t, by in signed.items())
+    )
+    source = add()
+    assert str(poll(source).haul).endswith("0 rejected, 1 blocked.")
+    (past,), _ = past_imports(store, 1)
+    assert (past.way, past.new, past.blocked) == ("subscription", 1, 1)
+
+    undo_import(store, past.id, "岚")
+    poll(source)
+    assert (bodies(store, site), past_imports(store, 1)[0][0].id) == ({}, past.id)
 
 
 def test_failures_are_named_and_back_off(store, site, add, poll):

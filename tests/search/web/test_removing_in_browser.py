@@ -20,7 +20,7 @@ def test_an_import_is_undone_and_a_source_is_blocked_and_cleared_out(visit, stor
     expect(page.get_by_role("status")).to_have_text("已撤销：删除 3 篇，恢复 0 篇。")
 
     page.goto("/blocklist")
-    page.get_by_label("名称").fill("<b>信息港")
+    page.get_by_label("名称").fill("<B>信息港")
     page.get_by_role("button", name="屏蔽").click()
     page.get_by_role("link", name="删除已入库的文章").click()
     page.get_by_role("button", name="删除这 2 篇").click()
