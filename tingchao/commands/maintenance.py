@@ -120,9 +120,9 @@ def restore(
     store = open_store(Settings())
     with progress_bar("Restoring", saved.counts.total()) as advance:
         saved.restore(store, advance, replace=replace)
-    audited(store, "restore", file=file)
     typer.echo(f"Restored from {file} ({described(saved.counts)}).")
     if kept := {kind: n for kind, n in stored_counts(store).items() if kind in saved.later_kinds}:
         typer.echo(f"The backup predates these records, so they were kept ({described(kept)}).")
+    audited(store, "restore", file=file)
     if saved.counts["events"] or replace:
         typer.echo("For recommendations, run `tingchao recommend build` and restart the service.")
