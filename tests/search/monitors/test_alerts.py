@@ -2,6 +2,7 @@
 
 import base64
 import hmac
+import secrets
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -15,11 +16,19 @@ from tests.searching import story
 from tingchao.jobs import alert
 
 
+@pytest.fixture(scope="module")
+def store(new_store):
+    return new_store()
+
+
 @pytest.fixture
 def check(tingchao, store, hook):
     tingchao("monitor", "add", "供水", "云溪")
-    write_articles(store, story("a", 2, title='<at user_id="all">停水\x1b[2J', source="云溪日报"))
-    return lambda **settings: tingchao("monitor", "check", webhook_url=hook.url, **settings)
+    title = '<at user_id="all">停水\x1b[2J'
+    write_articles(store, story(secrets.token_hex(4), 2, title=title, source="云溪日报"))
+    yield lambda **settings: tingchao("monitor", "check", webhook_url=hook.url, **settings)
+    for monitor in saved.list_monitors(Service(store)):
+        saved.delete_monitor(Service(store), monitor.id)
 
 
 def signature(key, message):
@@ -59,7 +68,7 @@ def test_cron_and_services_at_once_deliver_each_story_once(check, hook, store):
 def test_one_failing_monitor_stops_no_other(check, tingchao, hook, store):
     service = Service(store)
     tingchao("monitor", "add", "交通", "大桥")
-    write_articles(store, story("b", words="大桥"))
+    write_articles(store, story("bridge", words="大桥"))
     for broken in saved.list_monitors(service):
         with_fault = broken.plan.model_copy(update={"q": "(云溪"})
         saved._monitors(service).put(broken.model_copy(update={"plan": with_fault}))

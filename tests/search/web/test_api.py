@@ -20,6 +20,12 @@ def api(new_store, client_of):
     return client_of(store)
 
 
+@pytest.fixture(scope="module")
+def emptied(new_store):
+    """For tests that delete what they write."""
+    return new_store()
+
+
 def test_an_empty_installation_answers(client):
     assert client.get("/healthz").status_code == 200
     assert client.get("/api/search?q=云溪").json()["hits"] == []
@@ -70,7 +76,8 @@ def test_any_damage_to_a_cursor_is_noticed(start, length, junk):
 
 
 @pytest.mark.parametrize("article_id", ["a1", "https://example.com/a?b=1#c", "新闻/一 号"])
-def test_an_article_is_written_read_and_deleted(client, article_id):
+def test_an_article_is_written_read_and_deleted(client_of, emptied, article_id):
+    client = client_of(emptied)
     record = {
         "id": article_id,
         "title": "城东恢复供水",
