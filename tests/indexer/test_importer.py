@@ -18,7 +18,7 @@ from engine import lease
 from engine.errors import DiskFull, EngineUnavailable
 from engine.lease import Lease
 from indexer import batches, importer
-from indexer.batches import BATCH_ARTICLES, prepared_batches
+from indexer.batches import prepared_batches
 from indexer.importer import count_stories, import_articles
 from tests.fault_proxy import DROP, FaultProxy, Request, Response
 
@@ -34,6 +34,12 @@ def reprinted_articles(number):
     return articles
 
 
+BATCH_ARTICLES = 200
+COMMAND = f"""if True:
+    import indexer.batches, tingchao.cli
+    indexer.batches.BATCH_ARTICLES = {BATCH_ARTICLES}
+    tingchao.cli.main()
+"""
 FEW = reprinted_articles(60)
 MANY = reprinted_articles(2 * BATCH_ARTICLES + 200)
 
@@ -82,7 +88,7 @@ def start_import(tmp_path, store, proxy):
 
     def start():
         process = psutil.Popen(
-            [sys.executable, "-m", "tingchao", "index", str(path)],
+            [sys.executable, "-c", COMMAND, "index", str(path)],
             env=os.environ | {"TINGCHAO_ES_URL": proxy.url, "TINGCHAO_INDEX": store.prefix},
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
