@@ -27,6 +27,12 @@ REMOVES = re.compile(r"^DELETE |/(delete|remove)$")
 SHARED_TOKEN = "writer-secret"
 
 
+@pytest.fixture(autouse=True)
+def no_proxy(monkeypatch):
+    """One on loopback would carry a request to a generated address past `refused_hosts`."""
+    monkeypatch.setenv("no_proxy", "*")
+
+
 @pytest.fixture(scope="module")
 def service(new_store):
     return Service(new_store(), access=Access(api_token=SHARED_TOKEN))
