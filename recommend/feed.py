@@ -5,10 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
 
+from recommend.neighbours import weighted_sum
 from recommend.settings import RecommendSettings
 from recommend.sources import Candidate, Card, Catalogue, History, ReasonKind
-from recommend.strategies import DEEP_RECALL, Ranker, weighted_sum
+from recommend.strategies import Ranker
 from recommend.trending import DAY
+from recommend.variety import DEEP_RECALL
 
 _INTEREST_WORDS = 30
 _STORIES_FOLLOWED = 3

@@ -1,23 +1,19 @@
 """The strategies. Each recalls candidates for a source, filters them and ranks them."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence, Set
+from dataclasses import dataclass
 
 from corpus.errors import InputError
 from recommend.backing import bar_for
 from recommend.blending import blended, ranked
-from recommend.live import decay, live_neighbours
+from recommend.neighbours import Neighbourhood
 from recommend.order import best_ids
 from recommend.settings import RecommendSettings, Strategy
 from recommend.sources import Candidate, Card, Catalogue, History, Neighbours, ReasonKind
-from recommend.variety import VariedList
+from recommend.variety import varied_list
 
 _CONTENT_RECALL = 20
-# Enough to reach past a topic that has taken every place so far.
-DEEP_RECALL = 100
 _POINTS = 10_000
-_ACTS_LOOKED_BACK = 5
 
 
 @dataclass(frozen=True)
@@ -55,7 +51,8 @@ class Ranker:
     def auto(self, source: Card) -> list[Candidate]:
         content = self.covering(source.keywords) if source.keywords else _scaled(self.mlt(source))
         neighbours = self.neighbours(source)
-        return self.blend(neighbours, content, source, self._before(source, neighbours.support))
+        earlier = self._neighbourhood.before(source, self.user_id, neighbours.support)
+        return self.blend(neighbours, content, source, earlier)
 
     def blend(
         self,
@@ -76,7 +73,8 @@ class Ranker:
         also_read, similar, trending = (
             self._by_story(scores, reason, stories) for reason, scores in evidence.items()
         )
-        return self._varied(blended(also_read + similar, trending, content, self.settings), source)
+        candidates = blended(also_read + similar, trending, content, self.settings)
+        return varied_list(candidates, source, self.catalogue, self.hidden, self.size)
 
     def covering(
         self, keywords: Mapping[str, float], recall: int = _CONTENT_RECALL
@@ -94,35 +92,11 @@ class Ranker:
 
     def neighbours(self, source: Card) -> Neighbours:
         """The last build's, merged with the live path's."""
-        history, share = self.history, self.settings.live_share
-        built = self._built(source)
-        live = (
-            live_neighbours(source, self.catalogue, history, self.settings) if share != 0 else None
-        )
-        if live is None:
-            return built
-        if share is None:
-            return weighted_sum([(built, 1), (live, 1)])
-        parts = [(built, 1 - share), (live, share)]
-        mixed = weighted_sum(
-            (each, part / (sum(each.scores.values()) or 1)) for each, part in parts
-        )
-        return replace(mixed, support=built.support + live.support)
+        return self._neighbourhood.of(source)
 
-    def _built(self, source: Card) -> Neighbours:
-        aged = decay(self.history.now - self.history.build.now, self.settings)
-        return weighted_sum((each, aged) for each in self.history.built_neighbours(source))
-
-    def _before(self, source: Card, support: float) -> Neighbours | None:
-        """The neighbours of the story that the reader came from, with a small say at most."""
-        acts = self.history.latest_acts(self.user_id, _ACTS_LOOKED_BACK) if self.user_id else ()
-        cards = self.catalogue.cards([act.item_id for act in acts if act.item_id != source.id])
-        if not (others := [card for card in cards.values() if card.story != source.story]):
-            return None
-        # A second live path can double a request's time, and helps only a little-read source.
-        evidence = self.settings.cf_evidence
-        found = (self.neighbours if support < evidence else self._built)(others[0])
-        return replace(found, support=evidence / 2 * found.support / (found.support + evidence))
+    @property
+    def _neighbourhood(self) -> Neighbourhood:
+        return Neighbourhood(self.catalogue, self.history, self.settings)
 
     def _by_story(
         self,
@@ -143,22 +117,6 @@ class Ranker:
                 by_story[story] = Candidate(article_id, story, score, reason)
         return ranked(by_story.values())
 
-    def _varied(self, candidates: Sequence[Candidate], source: Card | None) -> list[Candidate]:
-        """Filled up with similar wording, then with more of one topic, then with the newest."""
-        varied = VariedList(self.catalogue, self.size)
-        varied.offer(candidates)
-        if source and varied.room:
-            wanted = DEEP_RECALL if varied.held else varied.room
-            worded = self.catalogue.worded_like(source, self._hidden_with(candidates), wanted)
-            varied.offer(each._replace(score=0.0) for each in worded)
-        chosen = varied.chosen + [each._replace(score=0.0) for each in varied.held[: varied.room]]
-        if len(chosen) < self.size:
-            chosen += self.catalogue.newest(self._hidden_with(chosen), self.size - len(chosen))
-        return chosen
-
-    def _hidden_with(self, candidates: Iterable[Candidate]) -> set[int]:
-        return {*self.hidden, *(each.story for each in candidates)}
-
 
 _STRATEGIES: dict[Strategy, Callable[[Ranker, Card], list[Candidate]]] = {
     "auto": Ranker.auto,
@@ -173,21 +131,6 @@ def strategy_named(name: str) -> Strategy:
     if name not in _STRATEGIES:
         raise InputError(f"{name!r} is not a strategy. Use {', '.join(_STRATEGIES)}.")
     return name
-
-
-def weighted_sum(parts: Iterable[tuple[Neighbours, float]]) -> Neighbours:
-    scores: defaultdict[str, float] = defaultdict(float)
-    support = 0.0
-    # One reader may be in several parts, so the largest count stands and not the sum.
-    shared_readers: Counter[str] = Counter()
-    audiences: Counter[str] = Counter()
-    for neighbours, weight in parts:
-        support += weight * neighbours.support
-        shared_readers |= Counter(neighbours.shared_readers)
-        audiences |= Counter(neighbours.audiences)
-        for article_id, score in neighbours.scores.items():
-            scores[article_id] += weight * score
-    return Neighbours(scores, support, shared_readers, audiences)
 
 
 def _scaled(worded: list[Candidate]) -> list[Candidate]:

@@ -11,7 +11,8 @@ from corpus.dates import as_known, spelled
 from engine.jobs import JobStatus
 from search.analysis.topics import Topic
 from search.paging.highlight import Highlighter, Marked
-from search.paging.results import SearchHit, SearchPage
+from search.paging.hits import SearchHit
+from search.paging.results import SearchPage
 
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 

@@ -6,7 +6,7 @@ from engine.errors import EngineError
 from engine.store import Store
 from search.access import sessions, users
 from search.access.callers import Caller
-from search.access.passwords import digest_of
+from search.access.digests import digest_of
 from search.access.tokens import Access
 from search.access.user_tokens import user_with_token
 

@@ -1,6 +1,5 @@
-"""Hashes of secrets, and the wait after repeated wrong passwords."""
+"""Hashes of passwords, and the wait after repeated wrong ones."""
 
-import hashlib
 import math
 import threading
 from datetime import UTC, datetime, timedelta
@@ -12,6 +11,7 @@ from argon2.exceptions import VerifyMismatchError
 from corpus.errors import InputError
 from engine.records import Record, Records
 from engine.store import Store
+from search.access.digests import digest_of
 
 MIN_PASSWORD_CHARS = 10
 MAX_PASSWORD_CHARS = 200
@@ -44,11 +44,6 @@ class Attempts(Record):
             return 0
         wait = min(_FIRST_WAIT_SECONDS << (self.failures - FREE_ATTEMPTS), _LONGEST_WAIT_SECONDS)
         return wait - (now - self.last_at).total_seconds()
-
-
-def digest_of(secret: str) -> str:
-    """For long random secrets, which need no slow hash."""
-    return hashlib.sha256(secret.encode()).hexdigest()
 
 
 def hash_of(password: str) -> str:

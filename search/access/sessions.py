@@ -5,7 +5,8 @@ from datetime import UTC, datetime, timedelta
 
 from engine.records import Record, Records
 from engine.store import Store
-from search.access.passwords import ATTEMPTS_KEPT, Attempts, digest_of
+from search.access.digests import digest_of
+from search.access.passwords import ATTEMPTS_KEPT, Attempts
 from search.access.tokens import SESSION_SECONDS
 from search.access.users import User, user_named
 

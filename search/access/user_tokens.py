@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from corpus.errors import InputError, NotFound, OverLimit
 from engine.records import Records
 from engine.store import Store
-from search.access.passwords import digest_of
+from search.access.digests import digest_of
 from search.access.users import Token, User, find_user, update_user
 
 MAX_TOKENS = 20

@@ -11,8 +11,8 @@ from corpus.document import UNDATED, story_id_of
 from search.analysis.tallies import Tally, tallies_of
 from search.analysis.tones import ToneCounts, tone_counts
 from search.paging.counting import count
+from search.paging.hits import SearchHit, hits_of_stories
 from search.paging.ranking import Ranking
-from search.paging.results import SearchHit, hits_of_stories
 from search.paging.totals import terms_of
 from search.query.topic_ids import topic_id_of
 from search.query.topics import MAX_STORIES, TopicStories, topics_among

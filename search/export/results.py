@@ -10,9 +10,10 @@ from corpus.dates import as_known
 from corpus.document import TONE_AND_HEAT_FIELDS, StoredArticle, is_date_only
 from engine.connection import Json
 from search.export.spreadsheets import Cell, Link, csv_bytes, xlsx_bytes
+from search.paging.hits import tone_and_heat_of
 from search.paging.pager import Result
 from search.paging.ranking import Ranking
-from search.paging.results import tone_and_heat_of, walk
+from search.paging.results import walk
 from search.query.criteria import Search
 from search.query.flags import Triage
 from search.service import Service

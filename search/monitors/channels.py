@@ -13,7 +13,7 @@ from engine.lease import Lease
 from engine.outbound import AddressRefused, check_url
 from engine.records import Record, Records
 from engine.store import Store
-from search.access.passwords import digest_of
+from search.access.digests import digest_of
 from search.channels.mail import Mail
 from search.channels.message import Sender
 from search.channels.webhooks import TIMEOUT, Format, Webhook

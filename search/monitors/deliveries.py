@@ -11,7 +11,7 @@ from engine.connection import Json
 from engine.records import Record, Records
 from engine.state import SharedValue
 from engine.store import Store
-from search.access.passwords import digest_of
+from search.access.digests import digest_of
 from search.channels.message import DeliveryFailed, Message, Sender
 from search.monitors.channels import Channel
 from search.monitors.saved import Monitor

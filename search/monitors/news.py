@@ -12,8 +12,8 @@ from engine.connection import Json
 from search.channels.message import Entry, Message
 from search.monitors.saved import Monitor
 from search.monitors.spikes import Spike, last_by_story
+from search.paging.hits import SearchHit, hits_of_stories
 from search.paging.ranking import Ranking
-from search.paging.results import SearchHit, hits_of_stories
 from search.query.novelty import stories_among
 
 _HEADLINE_CHARS = 80

@@ -5,9 +5,10 @@ from pydantic import BaseModel, Field
 from corpus.errors import NotFound
 from search.paging.copy_cursor import cursor_at, place_in
 from search.paging.counting import greedy_pass
+from search.paging.hits import SearchHit, hit_of
 from search.paging.pager import FOLDED_FIELD, Result
 from search.paging.ranking import Position, Ranking
-from search.paging.results import MAX_PAGE_SIZE, SearchHit, hit_of, on_latest
+from search.paging.results import MAX_PAGE_SIZE, on_latest
 from search.query.criteria import Search
 from search.service import Service
 

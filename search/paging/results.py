@@ -1,27 +1,22 @@
 """Searching, as the command line, the API and the pages all do it."""
 
-from collections.abc import Callable, Iterator, Sequence
-from datetime import UTC, datetime
+from collections.abc import Callable, Iterator
+from datetime import datetime
 from typing import TypeVar
 
 from pydantic import BaseModel, Field
 
-from corpus.document import StoredArticle
-from corpus.engagement import COUNTS, engagement_in
-from corpus.tone import Tone, ToneBy
-from engine.connection import Json
 from engine.errors import SnapshotLost, TooManyClauses
 from engine.snapshots import Snapshot
 from search.paging.cursor import Cursor
 from search.paging.heat import MAX_HOT_RESULTS, is_past_limit, read_by_heat
-from search.paging.highlight import Highlighter
+from search.paging.hits import SearchHit, hit_of
 from search.paging.pager import Result, read_page
 from search.paging.ranking import Position, Ranking
 from search.paging.suggesting import Suggestion, suggestions_for
 from search.query.criteria import HEAT_SORTS, Search
 from search.query.doubts import doubts_about
 from search.query.errors import query_error
-from search.query.flags import Triage
 from search.query.synonyms.expansion import Expansion
 from search.query.syntax import parse
 from search.service import Service
@@ -30,33 +25,6 @@ MAX_PAGE_SIZE = 100
 _WALK_PAGE_SIZE = 500
 
 Answer = TypeVar("Answer")
-
-
-class SearchHit(BaseModel):
-    id: str
-    title: str
-    snippet: str
-    title_html: str = Field(description="The title, escaped, with `<mark>` around keywords.")
-    snippet_html: str = Field(description="Likewise for the snippet.")
-    source: str | None
-    author: str | None
-    category: str | None
-    url: str | None
-    published_at: datetime | None
-    date_only: bool = Field(default=False, description="The time of day is not known.")
-    story_id: str
-    simhash: str = Field(description="16 hexadecimal digits.")
-    copies: int = Field(description="Matching articles folded into this one, itself included.")
-    tone: Tone | None = Field(default=None, description="Null until an upgrade has ended.")
-    tone_by: ToneBy | None = None
-    reposts: int | None = Field(
-        default=None, description="Summed over the copies, and null if none states any."
-    )
-    comments: int | None = None
-    likes: int | None = None
-    views: int | None = None
-    engagement: int | None = Field(default=None, description="Reposts, comments and likes.")
-    triage: Triage | None = Field(default=None, description="In the monitor of `flags_of`.")
 
 
 class SearchPage(BaseModel):
@@ -134,53 +102,6 @@ def walk(service: Service, search: Search) -> tuple[Ranking, Iterator[list[Resul
             yield batch
 
     return ranking, batches(first, more)
-
-
-def hit_of(result: Result, highlighter: Highlighter, ranking: Ranking) -> SearchHit:
-    stored = StoredArticle.from_document(result.hit.document, ranking.now.tzinfo or UTC)
-    article = stored.article
-    marked = highlighter.article(article)
-    title, snippet = marked.title, marked.snippet
-    return SearchHit(
-        id=article.id,
-        title=title.text,
-        snippet=snippet.text,
-        title_html=title.html(),
-        snippet_html=snippet.html(),
-        source=article.source,
-        author=article.author,
-        category=article.category,
-        url=article.url,
-        published_at=article.published_at and article.published_at.astimezone(ranking.now.tzinfo),
-        date_only=article.date_only,
-        story_id=stored.story_id,
-        simhash=stored.simhash,
-        copies=result.copies,
-        triage=ranking.flags.of(stored.story) if ranking.flags else None,
-        **tone_and_heat_of(result, ranking),
-    )
-
-
-def tone_and_heat_of(result: Result, ranking: Ranking) -> Json:
-    """Nothing on an index that awaits its upgrade, where only the newer articles have them."""
-    if not ranking.snapshot.is_current:
-        return {}
-    document, counts = result.hit.document, result.counts
-    if counts is None:
-        counts = {name: document[name] for name in COUNTS if name in document}
-    tone = {"tone": document["tone"], "tone_by": document["tone_by"]}
-    return {**tone, **counts, "engagement": engagement_in(counts)}
-
-
-def hits_of_stories(ranking: Ranking, stories: Sequence[int]) -> Iterator[SearchHit]:
-    """The earliest match of each story, in the order given."""
-    by_age = ranking.changed(sort="oldest")
-    for start in range(0, len(stories), _WALK_PAGE_SIZE):
-        batch = stories[start : start + _WALK_PAGE_SIZE]
-        earliest, totals = by_age.best_hits("story", batch), by_age.totals("story", batch)
-        for story in batch:
-            result = Result(earliest[story], totals[story].size, totals[story].counts)
-            yield hit_of(result, by_age.highlighter, by_age)
 
 
 def _read(

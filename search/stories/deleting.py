@@ -14,9 +14,10 @@ from pydantic import BaseModel, Field
 from corpus.errors import InputError
 from engine.connection import Json
 from indexer.removing import ARTICLES_A_TURN, STAMPS, delete_unchanged
+from search.paging.hits import SearchHit, hit_of
 from search.paging.pager import read_page
 from search.paging.ranking import Ranking
-from search.paging.results import SearchHit, hit_of, on_latest
+from search.paging.results import on_latest
 from search.query.criteria import Search
 from search.query.doubts import doubts_about
 from search.query.expressions import EVERYTHING

@@ -9,9 +9,10 @@ from corpus.errors import NotFound
 from search.analysis.overview import Share, top_shares
 from search.analysis.span import dated, millis_of
 from search.analysis.timeline import Timeline, timeline
+from search.paging.hits import SearchHit, hit_of
 from search.paging.pager import Result
 from search.paging.ranking import Ranking
-from search.paging.results import SearchHit, hit_of, on_latest
+from search.paging.results import on_latest
 from search.query.criteria import Search
 from search.service import Service
 from search.stories.articles import find_article

@@ -5,7 +5,7 @@ from search.channels.message import DeliveryFailed
 from search.channels.webhooks import MAX_TEXT_BYTES
 from search.monitors.news import News, Publisher, ToldStory, message_of
 from search.monitors.saved import Monitor
-from search.paging.results import SearchHit
+from search.paging.hits import SearchHit
 
 __all__ = ["MAX_TEXT_BYTES", "DeliveryFailed", "Webhook"]
 

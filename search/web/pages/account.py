@@ -4,11 +4,12 @@ from fastapi import APIRouter, Request, Response
 
 from corpus.errors import InputError
 from search.access import sessions, user_tokens, users
-from search.access.passwords import digest_of
+from search.access.digests import digest_of
 from search.web.admission import SESSION_COOKIE
 from search.web.dependencies import CurrentService, CurrentUser
+from search.web.pages.forms import Typed
 from search.web.pages.rendering import redirect, render
-from search.web.pages.signin import Typed, signed_in
+from search.web.pages.signin import signed_in
 from search.web.problems import Problem, problem_of
 
 router = APIRouter(prefix="/account")

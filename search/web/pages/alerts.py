@@ -14,8 +14,8 @@ from search.monitors.rules import Alerts
 from search.monitors.saved import change_alerts, find_monitor
 from search.web.dependencies import CurrentService
 from search.web.pages.addresses import address
+from search.web.pages.forms import Typed
 from search.web.pages.rendering import redirect, render
-from search.web.pages.signin import Typed
 from search.web.problems import problem_of
 
 router = APIRouter(prefix="/monitors/{monitor_id}")

@@ -2,12 +2,13 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Query, Request, Response
+from fastapi import APIRouter, Query, Request, Response
 
 from indexer.decisions import undo_decision
 from search.stories.decisions import MAX_SKIPPED, past_decisions
 from search.web.dependencies import CurrentService
 from search.web.pages.addresses import local
+from search.web.pages.forms import Typed
 from search.web.pages.rendering import redirect, render
 
 router = APIRouter()
@@ -28,8 +29,8 @@ def decisions(
 @router.post("/decisions/undo")
 def undo(
     service: CurrentService,
-    decision_id: Annotated[str, Form()],
-    back: Annotated[str, Form()] = "/decisions",
+    decision_id: Typed,
+    back: Typed = "/decisions",
 ) -> Response:
     undo_decision(service.store, decision_id)
     return redirect(local(back))

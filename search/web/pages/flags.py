@@ -1,8 +1,6 @@
 """Flagging the results of a monitor, in place."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Form, Request, Response
+from fastapi import APIRouter, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
 
@@ -10,8 +8,8 @@ from search.access.users import list_users
 from search.monitors.triage import Flagging, flag_stories
 from search.web.dependencies import CurrentCaller, CurrentService
 from search.web.pages.addresses import PostedIds
+from search.web.pages.forms import Ticked, Typed
 from search.web.pages.rendering import render
-from search.web.pages.signin import Typed
 
 router = APIRouter(prefix="/parts")
 
@@ -26,7 +24,7 @@ def flag(
     flag: Typed = "",
     note: Typed = "",
     assignee: Typed = "",
-    unassign: Annotated[bool, Form()] = False,
+    unassign: Ticked = False,
 ) -> Response:
     """Answers with the new strip of each story, in the order of `ids`."""
     assigned = "" if unassign else assignee.strip() or None

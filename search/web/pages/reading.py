@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Query, Request, Response
+from fastapi import APIRouter, Query, Request, Response
 
 from recommend.bookmarks import bookmark_page, remove_bookmark
 from recommend.events import Action, event_of, forget_reader, record_events
@@ -10,6 +10,7 @@ from recommend.recommender import MAX_SIZE, Recommender
 from search.service import Service
 from search.web.dependencies import CurrentService
 from search.web.pages.addresses import ArticleId, address, local
+from search.web.pages.forms import Ticked, Typed
 from search.web.pages.reader import is_recorded, reader_of, set_recording
 from search.web.pages.rendering import redirect, render
 
@@ -47,8 +48,8 @@ def bookmark(
     request: Request,
     service: CurrentService,
     article_id: ArticleId,
-    on: Annotated[bool, Form()],
-    back: Annotated[str, Form()] = "",
+    on: Ticked,
+    back: Typed = "",
 ) -> Response:
     """`back` is the article's address with the search whose keywords it marks."""
     if on:
@@ -59,7 +60,7 @@ def bookmark(
 
 
 @router.post("/reading/recording")
-def choose(request: Request, service: CurrentService, on: Annotated[bool, Form()]) -> Response:
+def choose(request: Request, service: CurrentService, on: Ticked) -> Response:
     if not on and (reader := reader_of(request)):
         forget_reader(service.store, reader)
     response = redirect("/reading")

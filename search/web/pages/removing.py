@@ -9,6 +9,7 @@ from search.stories.deleting import count_to_delete, delete_counted, is_everythi
 from search.web.auditing import add_details
 from search.web.dependencies import CurrentCaller, CurrentService
 from search.web.pages.addresses import address
+from search.web.pages.forms import Typed
 from search.web.pages.rendering import redirect, render
 from search.web.pages.view import CurrentView
 
@@ -24,7 +25,7 @@ def count(request: Request, view: CurrentView) -> Response:
 
 
 @router.post("/delete")
-def delete(request: Request, view: CurrentView, confirmation: Annotated[str, Form()]) -> Response:
+def delete(request: Request, view: CurrentView, confirmation: Typed) -> Response:
     done = delete_counted(view.service, view.search, confirmation)
     add_details(request, **view.search.model_dump(exclude_defaults=True), articles=done.deleted)
     return redirect(address("/delete", **view.state(), deleted=str(done.deleted)))
@@ -40,7 +41,7 @@ def add_block(
     service: CurrentService,
     caller: CurrentCaller,
     field: Annotated[BlockedField, Form()],
-    name: Annotated[str, Form()] = "",
+    name: Typed = "",
 ) -> Response:
     block(service.store, field, name, caller.name)
     return redirect("/blocklist")

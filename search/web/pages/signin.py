@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Form, Query, Request, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
 
 from search.access.passwords import TooManyAttempts
 from search.access.sessions import start_session
@@ -11,12 +11,12 @@ from search.access.users import User, user_with_password
 from search.web.admission import SESSION_COOKIE
 from search.web.dependencies import CurrentService
 from search.web.pages.addresses import local
+from search.web.pages.forms import Typed
 from search.web.pages.rendering import redirect, render, set_cookie
 
 router = APIRouter()
 
 Target = Annotated[str, Query(alias="next")]
-Typed = Annotated[str, Form()]
 
 
 @router.get("/signin")

@@ -10,13 +10,14 @@ from search.query.synonyms.files import read_sets, words_in
 from search.query.synonyms.sets import SynonymError
 from search.web.dependencies import CurrentService
 from search.web.pages.addresses import address
+from search.web.pages.forms import Ticked
 from search.web.pages.rendering import redirect, render
 
 router = APIRouter(prefix="/synonyms")
 
 _PAGE_SIZE = 50
 
-Typed = Annotated[str, Form(max_length=20_000)]
+TypedWords = Annotated[str, Form(max_length=20_000)]
 
 
 class Shown(BaseModel):
@@ -33,7 +34,7 @@ def listing(request: Request, shown: Annotated[Shown, Query()]) -> Response:
 
 
 @router.post("")
-def add(request: Request, service: CurrentService, words: Typed = "") -> Response:
+def add(request: Request, service: CurrentService, words: TypedWords = "") -> Response:
     try:
         sets.add_set(service.store, words_in(words))
     except SynonymError as fault:
@@ -46,7 +47,7 @@ def load(
     request: Request,
     service: CurrentService,
     file: UploadFile,
-    replace: Annotated[bool, Form()] = False,
+    replace: Ticked = False,
 ) -> Response:
     try:
         loaded = sets.add_sets(service.store, read_sets(file.file), replace)
@@ -56,7 +57,9 @@ def load(
 
 
 @router.post("/{set_id}")
-def change(request: Request, service: CurrentService, set_id: str, words: Typed = "") -> Response:
+def change(
+    request: Request, service: CurrentService, set_id: str, words: TypedWords = ""
+) -> Response:
     try:
         sets.change_set(service.store, set_id, words_in(words))
     except SynonymError as fault:

@@ -9,9 +9,10 @@ from corpus.errors import InputError
 from search.access import audit, sessions, users
 from search.access.callers import LOCAL, ROLES, Role
 from search.web.dependencies import CurrentCaller, CurrentService
+from search.web.pages.forms import Typed
 from search.web.pages.language import MESSAGES, Translator, language_of
 from search.web.pages.rendering import redirect, render
-from search.web.pages.signin import Typed, signed_in
+from search.web.pages.signin import signed_in
 from search.web.problems import Problem, problem_of
 
 _ENTRIES_A_PAGE = 50

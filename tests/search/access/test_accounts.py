@@ -10,7 +10,8 @@ from engine.records import Records
 from indexer.writer import write_articles
 from search.access import audit, sessions, users
 from search.access.callers import LOCAL
-from search.access.passwords import FREE_ATTEMPTS, Attempts, digest_of
+from search.access.digests import digest_of
+from search.access.passwords import FREE_ATTEMPTS, Attempts
 from search.web.admission import SESSION_COOKIE
 from tests.searching import story
 from tests.stored import documents_in

@@ -1,0 +1,91 @@
+"""A result as it is shown: marked text, copies, tone and heat."""
+
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+
+from pydantic import BaseModel, Field
+
+from corpus.document import StoredArticle
+from corpus.engagement import COUNTS, engagement_in
+from corpus.tone import Tone, ToneBy
+from engine.connection import Json
+from search.paging.highlight import Highlighter
+from search.paging.pager import Result
+from search.paging.ranking import Ranking
+from search.query.flags import Triage
+
+_STORIES_A_LOOKUP = 500
+
+
+class SearchHit(BaseModel):
+    id: str
+    title: str
+    snippet: str
+    title_html: str = Field(description="The title, escaped, with `<mark>` around keywords.")
+    snippet_html: str = Field(description="Likewise for the snippet.")
+    source: str | None
+    author: str | None
+    category: str | None
+    url: str | None
+    published_at: datetime | None
+    date_only: bool = Field(default=False, description="The time of day is not known.")
+    story_id: str
+    simhash: str = Field(description="16 hexadecimal digits.")
+    copies: int = Field(description="Matching articles folded into this one, itself included.")
+    tone: Tone | None = Field(default=None, description="Null until an upgrade has ended.")
+    tone_by: ToneBy | None = None
+    reposts: int | None = Field(
+        default=None, description="Summed over the copies, and null if none states any."
+    )
+    comments: int | None = None
+    likes: int | None = None
+    views: int | None = None
+    engagement: int | None = Field(default=None, description="Reposts, comments and likes.")
+    triage: Triage | None = Field(default=None, description="In the monitor of `flags_of`.")
+
+
+def hit_of(result: Result, highlighter: Highlighter, ranking: Ranking) -> SearchHit:
+    stored = StoredArticle.from_document(result.hit.document, ranking.now.tzinfo or UTC)
+    article = stored.article
+    marked = highlighter.article(article)
+    title, snippet = marked.title, marked.snippet
+    return SearchHit(
+        id=article.id,
+        title=title.text,
+        snippet=snippet.text,
+        title_html=title.html(),
+        snippet_html=snippet.html(),
+        source=article.source,
+        author=article.author,
+        category=article.category,
+        url=article.url,
+        published_at=article.published_at and article.published_at.astimezone(ranking.now.tzinfo),
+        date_only=article.date_only,
+        story_id=stored.story_id,
+        simhash=stored.simhash,
+        copies=result.copies,
+        triage=ranking.flags.of(stored.story) if ranking.flags else None,
+        **tone_and_heat_of(result, ranking),
+    )
+
+
+def tone_and_heat_of(result: Result, ranking: Ranking) -> Json:
+    """Nothing on an index that awaits its upgrade, where only the newer articles have them."""
+    if not ranking.snapshot.is_current:
+        return {}
+    document, counts = result.hit.document, result.counts
+    if counts is None:
+        counts = {name: document[name] for name in COUNTS if name in document}
+    tone = {"tone": document["tone"], "tone_by": document["tone_by"]}
+    return {**tone, **counts, "engagement": engagement_in(counts)}
+
+
+def hits_of_stories(ranking: Ranking, stories: Sequence[int]) -> Iterator[SearchHit]:
+    """The earliest match of each story, in the order given."""
+    by_age = ranking.changed(sort="oldest")
+    for start in range(0, len(stories), _STORIES_A_LOOKUP):
+        batch = stories[start : start + _STORIES_A_LOOKUP]
+        earliest, totals = by_age.best_hits("story", batch), by_age.totals("story", batch)
+        for story in batch:
+            result = Result(earliest[story], totals[story].size, totals[story].counts)
+            yield hit_of(result, by_age.highlighter, by_age)
