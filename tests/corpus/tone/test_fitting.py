@@ -49,8 +49,8 @@ def test_scores():
 
 
 def test_copies_stay_in_one_fold():
-    body = "云溪市水务局通报，城东管网抢修已经完成，沿线小区今晚恢复供水，送水车将陆续撤离。"
-    texts = [body, "好", "北岭区三条公交线路下周起临时改线。", f"{body}请相互转告。", "好"]
+    body = "临浦供电所表示，河西变电站的检修提前结束，周边街道傍晚恢复用电，发电车随后撤走。"
+    texts = [body, "好", "南湾图书馆本月起延长周末开放时间。", f"{body}请相互转告。", "好"]
     folds = folds_of(families_of([Article(content=text) for text in texts]))
     assert (folds[0], folds[1]) == (folds[3], folds[4])
     assert len(set(folds)) == 3

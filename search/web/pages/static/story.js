@@ -39,11 +39,3 @@ if (chosen) {
   addEventListener("pageshow", countChosen);
   chosen.addEventListener("reset", () => setTimeout(countChosen));
 }
-
-// A second click while a decision is being carried out would lose the first one's answer.
-
-addEventListener("submit", (event) => {
-  if (!event.target.matches("[data-once]") || event.defaultPrevented) return;
-  if (event.target.hasAttribute("aria-busy")) event.preventDefault();
-  event.target.setAttribute("aria-busy", "true");
-});

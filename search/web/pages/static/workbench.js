@@ -80,10 +80,14 @@ addEventListener("submit", (event) => {
   if (event.defaultPrevented || event.target.method !== "post") return;
   if (posted.has(event.target)) return event.preventDefault();
   posted.add(event.target);
-  // A download or the stop button leaves the page in place.
-  setTimeout(() => posted.delete(event.target), 10_000);
+  // A decision may take long. Otherwise, a download or the stop button leaves the page in place.
+  if (event.target.matches("[data-once]")) event.target.setAttribute("aria-busy", "true");
+  else setTimeout(() => posted.delete(event.target), 10_000);
 });
-addEventListener("pageshow", () => posted.clear());
+addEventListener("pageshow", () => {
+  posted.forEach((form) => form.removeAttribute("aria-busy"));
+  posted.clear();
+});
 
 // A look at a monitor and a view of an article are posted, so that a prefetch is neither.
 for (const form of all("form[data-send-on-view]")) {
