@@ -60,7 +60,7 @@ def block(store: Store, field: BlockedField, name: str, by: str) -> Block:
     if len(name := name.strip()) > MAX_NAME_CHARS:
         raise OverLimit(f"The name is over the limit of {MAX_NAME_CHARS:,} characters.")
     if not name_form(fold(name)):
-        raise InputError(f"Give the name of the {field} to block.")
+        raise InputError("Give the name of the source or the author to block.")
     new = Block(id=_id_of(field, name), field=field, name=name, by=by, at=datetime.now(UTC))
     return Records(store, Block).update(new.id, lambda listed: listed, absent=new) or new
 
