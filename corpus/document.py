@@ -1,9 +1,10 @@
 """An article as the index holds it. `es_mappings/articles.json` types these fields."""
 
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, tzinfo
+from functools import reduce
+from operator import ior
 from typing import Any
 
 import orjson
@@ -12,16 +13,13 @@ import xxhash
 from corpus.article import Article, key_of
 from corpus.dates import DEFAULT_ZONE, latest_possible
 from corpus.engagement import COUNTS, engagement_of
-from corpus.fingerprints import segment_terms, simhash_of
-from corpus.folding import fold
-from corpus.keywords import keywords_of
 from corpus.matching import FIELD_BREAK
-from corpus.reposts import reposted_text
-from corpus.searchable import labels_of, text_fields
+from corpus.searchable import Folded, labels_of, text_fields
 from corpus.tone import Tone, ToneBy
 from corpus.tone.labels import supplied_tone
 from corpus.tone.model import shipped_model
 from corpus.versions import page_key_of
+from corpus.word_fields import word_fields
 from corpus.words import Segmenter
 
 ARTICLE_FIELDS = tuple(Article.model_fields)
@@ -87,31 +85,39 @@ def document_of(
     article: Article, segmenter: Segmenter, guess: Tone | None = None
 ) -> dict[str, Any]:
     """Every field that depends on the article alone; the writer adds the story's and `turn`."""
-    title, body = fold(article.title), fold(article.content)
-    title_words, body_words = segmenter.words(title), segmenter.words(body)
-    word_counts = Counter(title_words + body_words)
-    simhash = simhash_of(_telling(word_counts) or word_counts or Counter((title + body).split()))
-    if reposted := fold(reposted_text(article.extra)):
-        body_words += segmenter.words(reposted)
+    return documents_of([article], segmenter, [guess or shipped_model().guess(article)])[0]
+
+
+def documents_of(
+    articles: Sequence[Article], segmenter: Segmenter, guesses: Sequence[Tone]
+) -> list[dict[str, Any]]:
+    """Each step runs over all the articles, while its code and tables are in the CPU's cache."""
+    texts = [*map(Folded.of, articles)]
+    steps = (
+        [*map(_own_fields, articles)],
+        [*map(tone_of, articles, guesses)],
+        [text_fields(*text) for text in texts],
+        [{"body_key": _body_key_of(text)} for text in texts],
+        word_fields(texts, segmenter),
+    )
+    return [reduce(ior, fields) for fields in zip(*steps, strict=True)]
+
+
+def _own_fields(article: Article) -> dict[str, Any]:
+    digest = digest_of(article)
     return article.in_zone(UTC).model_dump(mode="json") | {
-        "digest": digest_of(article),
+        "digest": digest,
+        "digest_key": key_of(digest),
         "key": key_of(article.id),
         "page": page_key_of(article),
-        **_orders_of(article),
-        **text_fields(title, body, reposted),
         "labels": labels_of(article),
-        "title_words": " ".join(title_words),
-        "text_words": " ".join(title_words + body_words),
-        # A dot would be read as a path into an object.
-        "keywords": {
-            word: weight for word, weight in keywords_of(word_counts).items() if "." not in word
-        },
-        "body_key": key_of("".join(body.split()) or FIELD_BREAK + "".join(title.split())),
-        "simhash": f"{simhash:016x}",
-        "segments": segment_terms(simhash),
-        **tone_of(article, guess or shipped_model().guess(article)),
+        **_orders_of(article),
         **engagement_of(article.extra),
     }
+
+
+def _body_key_of(text: Folded) -> int:
+    return key_of("".join(text.body.split()) or FIELD_BREAK + "".join(text.title.split()))
 
 
 def tone_of(article: Article, guess: Tone) -> dict[str, str]:
@@ -130,8 +136,3 @@ def _orders_of(article: Article) -> dict[str, int]:
         "oldest": round(latest.timestamp() * 1000),
         "newest": -round(article.published_at.timestamp() * 1000),
     }
-
-
-def _telling(word_counts: Counter[str]) -> Counter[str]:
-    """Without words of one character: 的 alone would outvote the rest and make all texts alike."""
-    return Counter({word: count for word, count in word_counts.items() if len(word) > 1})

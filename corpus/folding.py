@@ -19,6 +19,8 @@ _folded_points = np.full(0x110000, _UNSEEN, dtype=np.uint32)
 
 
 def fold(text: str) -> str:
+    if not text:
+        return text
     points = code_points(text)
     folded = _folded_points.take(points)
     if np.count_nonzero(folded) < len(folded):

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from itertools import chain
 from operator import attrgetter
 
+import numpy as np
+
 from corpus.reprints import is_reprint
 from corpus.reprints.posts import rival_posts
 from corpus.sketch import Sketch, containment, overlap
@@ -35,16 +37,19 @@ class Decisions:
 class Shelf:
     """Articles by band."""
 
-    def __init__(self, sketches: Iterable[Sketch] = ()) -> None:
+    def __init__(self, sketches: Iterable[Sketch] = (), only: set[int] | None = None) -> None:
+        """With `only`, other bands are not filed: see `recurring_bands`."""
         self._holders: dict[int, tuple[Sketch, ...]] = {}
+        self._only = only
         for sketch in sketches:
             self.add(sketch)
 
     def add(self, sketch: Sketch) -> list[int]:
         """Returns the bands that had room for the article."""
-        held = {band: self._holders[band] for band in self._holders.keys() & sketch.bands}
-        # Nearly every band is new, and those share one tuple.
-        self._holders.update(dict.fromkeys(sketch.bands, (sketch,)))
+        bands = sketch.bands if self._only is None else self._only.intersection(sketch.bands)
+        held = {band: self._holders[band] for band in self._holders.keys() & bands}
+        # Most bands are new, and those share one tuple.
+        self._holders.update(dict.fromkeys(bands, (sketch,)))
         full = {band for band, holders in held.items() if len(holders) >= MAX_BAND_HOLDERS}
         for band, holders in held.items():
             self._holders[band] = holders if band in full else (*holders, sketch)
@@ -58,6 +63,12 @@ class Shelf:
         shared = Counter(chain(*held))
         telling = Counter(chain(*(each for each in held if len(each) < MAX_BAND_HOLDERS)))
         return sorted(shared, key=lambda each: (-telling[each], -shared[each], each.order))[:limit]
+
+
+def recurring_bands(sketches: Iterable[Sketch]) -> set[int]:
+    """Nearly every band is one article's alone, and shelving those would lead to no other."""
+    bands = np.sort(np.fromiter(chain.from_iterable(each.bands for each in sketches), np.int64))
+    return set(bands[1:][bands[1:] == bands[:-1]].tolist())
 
 
 def group(
@@ -76,7 +87,9 @@ def group(
     """
     stories: list[list[Sketch]] = []
     story_of: dict[Sketch, list[Sketch]] = {}
-    shelf = Shelf()
+    outside = set(bystanders)
+    in_order = sorted(chain(sketches, outside), key=attrgetter("order"))
+    shelf = Shelf(only=recurring_bands(in_order))
 
     def story_for(sketch: Sketch) -> list[Sketch]:
         closest_by_anchor: dict[Sketch, Sketch] = {}
@@ -88,8 +101,7 @@ def group(
                 return story_of[anchor]
         return []
 
-    outside = set(bystanders)
-    for sketch in sorted(chain(sketches, outside), key=attrgetter("order")):
+    for sketch in in_order:
         if sketch in outside:
             shelf.add(sketch)
             continue

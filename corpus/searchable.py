@@ -1,13 +1,26 @@
 """The fields of an article's document in which keywords and names are looked for."""
 
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 from corpus.article import Article
 from corpus.folding import fold
 from corpus.matching import FENCE, TITLE_END, fenced, joint_readings
 from corpus.points import code_points, distinct, text_of
 from corpus.regional import respelled
+from corpus.reposts import reposted_text
+
+
+class Folded(NamedTuple):
+    """The parts of an article that are searched."""
+
+    title: str
+    body: str
+    reposted: str
+
+    @classmethod
+    def of(cls, article: Article) -> Self:
+        return cls(fold(article.title), fold(article.content), fold(reposted_text(article.extra)))
 
 
 def text_fields(title: str, *bodies: str) -> dict[str, Any]:

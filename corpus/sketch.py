@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from corpus.article import Article, key_of
 from corpus.dates import latest_possible
 from corpus.fingerprints import terms_of
-from corpus.wording import shingles_of, wording_of
+from corpus.wording import Wording, shingles_of, wording_of
 
 MIN_LETTERS = 5
 SENTENCE_LETTERS = 30
@@ -102,8 +103,18 @@ class Sketch:
 
 
 def sketch_of(article: Article) -> Sketch:
-    wording, moment = wording_of(article), article.published_at
-    shingles = shingles_of(wording.body)
+    return sketches_of([article])[0]
+
+
+def sketches_of(articles: Sequence[Article]) -> list[Sketch]:
+    """Step by step over all of them, which is quicker than one by one."""
+    wordings = [*map(wording_of, articles)]
+    shingles = [shingles_of(wording.body) for wording in wordings]
+    return [*map(_sketch, articles, wordings, shingles)]
+
+
+def _sketch(article: Article, wording: Wording, shingles: NDArray[np.uint32]) -> Sketch:
+    moment = article.published_at
     return Sketch(
         article.id,
         (article.source or "") + (article.author or ""),

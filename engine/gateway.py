@@ -23,7 +23,7 @@ from engine.errors import (
 SNAPSHOT_KEEP_ALIVE = "30m"
 # Amazon OpenSearch Service takes 10 MiB on its smaller instances.
 MAX_BULK_BYTES = 8 * 2**20
-_BULK_STREAMS = 2
+_BULK_STREAMS = 4
 _WRITE_TIMEOUT = 300.0
 _PATIENCE_WITH_BUSY_ITEMS = 30.0
 _SCAN_KEEP_ALIVE = "10m"
@@ -111,12 +111,12 @@ class Engine(Connection):
 
     def bulk(self, actions: Iterable[bytes]) -> None:
         """Apply every action, or raise. Actions are safe to repeat."""
-        for chunk in _chunks(actions):
+        for chunk in _chunks(actions, MAX_BULK_BYTES):
             self._apply(chunk)
 
     def parallel_bulk(self, actions: Sequence[bytes]) -> None:
         """Like `bulk`, in any order: a shard indexes each request on one thread only."""
-        if len(chunks := list(_chunks(actions))) < 2:
+        if len(chunks := list(_chunks(actions, MAX_BULK_BYTES // _BULK_STREAMS))) < 2:
             self.bulk(actions)
             return
         with ThreadPoolExecutor(_BULK_STREAMS) as streams:
@@ -202,11 +202,11 @@ def _too_large(action: bytes) -> RequestTooLarge:
     return RequestTooLarge(what, "Shorten it, or raise that limit.")
 
 
-def _chunks(actions: Iterable[bytes]) -> Iterator[list[bytes]]:
+def _chunks(actions: Iterable[bytes], most_bytes: int) -> Iterator[list[bytes]]:
     chunk: list[bytes] = []
     size = 0
     for action in actions:
-        if chunk and size + len(action) > MAX_BULK_BYTES:
+        if chunk and size + len(action) > most_bytes:
             yield chunk
             chunk, size = [], 0
         chunk.append(action)

@@ -19,8 +19,8 @@ from indexer.prepared import Prepared, prepare_all
 # A batch is written in one turn of the lease, and other writers wait that long.
 BATCH_ARTICLES = 3000
 BATCH_CHARS = 3_000_000
-# Each worker holds its own dictionaries, and more would only wait for the one writer.
-MAX_WORKERS = 4
+# The most that a pool may have on Windows.
+MAX_WORKERS = 61
 
 
 def prepared_batches(
@@ -28,7 +28,8 @@ def prepared_batches(
 ) -> Generator[list[Prepared], None, None]:
     """Batches in the order of the articles. Only a few are held at a time, however many follow.
 
-    Close the generator to stop its workers early.
+    Another worker starts whenever the caller would have to wait, up to one for each core. Close
+    the generator to stop them early.
     """
     batches = _batches(articles)
     first = list(islice(batches, 2))
@@ -43,7 +44,7 @@ def prepared_batches(
         for batch in chain(first, batches):
             with _interrupts_held():
                 pending.append(pool.submit(_prepare_all, batch, user_words))
-            if len(pending) > workers:
+            if pending[0].done() or len(pending) > workers:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

@@ -1,17 +1,20 @@
 """The work on an article that needs no engine, and so runs outside the write lease."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import orjson
 
 from corpus.article import Article
-from corpus.document import document_of
-from corpus.sketch import Sketch, sketch_of
-from corpus.tone import Tone
+from corpus.document import documents_of
+from corpus.sketch import Sketch, sketches_of
 from corpus.tone.model import shipped_model
 from corpus.words import Segmenter
-from engine.connection import Json
+
+# Importing it from `engine` would have every worker load the client.
+Json = dict[str, Any]
+# Enough for each step to get into its stride, and few enough for their words to stay in the cache.
+_ARTICLES_AT_ONCE = 128
 
 
 class Prepared(NamedTuple):
@@ -41,11 +44,17 @@ class Prepared(NamedTuple):
 
 
 def prepare_all(articles: Sequence[Article], segmenter: Segmenter) -> list[Prepared]:
-    guessed = zip(articles, shipped_model().guesses(articles), strict=True)
-    return [prepare(article, segmenter, guess) for article, guess in guessed]
+    prepared: list[Prepared] = []
+    for start in range(0, len(articles), _ARTICLES_AT_ONCE):
+        some = articles[start : start + _ARTICLES_AT_ONCE]
+        documents = documents_of(some, segmenter, shipped_model().guesses(some))
+        prepared += map(_prepared, documents, sketches_of(some))
+    return prepared
 
 
-def prepare(article: Article, segmenter: Segmenter, guess: Tone | None = None) -> Prepared:
-    """`guess` is the shipped model's, where the caller has it."""
-    document = document_of(article, segmenter, guess)
-    return Prepared(article.id, document["digest"], sketch_of(article), orjson.dumps(document))
+def prepare(article: Article, segmenter: Segmenter) -> Prepared:
+    return prepare_all([article], segmenter)[0]
+
+
+def _prepared(document: Json, sketch: Sketch) -> Prepared:
+    return Prepared(sketch.id, document["digest"], sketch, orjson.dumps(document))

@@ -10,7 +10,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from corpus.decisions import layered
 from corpus.errors import NotFound
-from corpus.grouping import MAX_WITNESSES, Shelf, group, merge
+from corpus.grouping import MAX_WITNESSES, Shelf, group, merge, recurring_bands
 from corpus.sketch import Sketch, sketch_of
 from engine.connection import Json
 from engine.store import Store
@@ -70,7 +70,8 @@ def place(
             placed = Stored(sketch, story_ids[at], sketch.id in witnesses)
             if sketch.id in named or placed != near.members.get(sketch.id):
                 changed[sketch] = placed
-    shelf = Shelf(s.sketch for s in near.seen.values() if s.witness and s.sketch not in changed)
+    staying = [s.sketch for s in near.seen.values() if s.witness and s.sketch not in changed]
+    shelf = Shelf(staying, only=recurring_bands([*staying, *changed]))
     return {
         sketch.id: {
             "story": placed.story,

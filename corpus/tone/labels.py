@@ -43,4 +43,5 @@ def supplied_tone(extra: Mapping[str, str]) -> Tone | None:
 
 def unread_tone_column(extra: Mapping[str, str]) -> str | None:
     """The column that promises a tone, where none gives one."""
-    return None if supplied_tone(extra) else next(iter(tone_columns(extra)), None)
+    columns = tone_columns(extra) if extra else []
+    return columns[0] if columns and not supplied_tone(extra) else None

@@ -70,6 +70,19 @@ def on_bulk(number, fault):
     )
 
 
+def on_second_batch(proxy, fault):
+    """An intercept that hands one bulk request of that batch to `fault`, and drops the others."""
+    numbers = count()
+
+    def intercept(request):
+        refreshed = (each.path for each in proxy.requests if each.path.endswith("/_refresh"))
+        if writes_articles(request) and any("-articles-" in path for path in refreshed):
+            return DROP if next(numbers) else fault(request)
+        return None
+
+    return intercept
+
+
 @pytest.fixture
 def proxy(engine_url):
     with FaultProxy(engine_url) as proxy:
@@ -138,26 +151,29 @@ def test_after_sigkill_in_the_middle_of_a_write_a_rerun_gives_the_same_stories(
 ):
     workers = []
 
-    def write_half_and_kill(request):
-        proxy.forward(with_actions(request, slice(BATCH_ARTICLES // 2)))
+    def write_some_and_kill(request):
+        proxy.forward(with_actions(request, slice(100)))
         workers.extend(killed.children())
         killed.kill()
         return DROP
 
-    proxy.intercept = on_bulk(2, write_half_and_kill)
+    proxy.intercept = on_second_batch(proxy, write_some_and_kill)
     killed = start_import()
     killed.communicate(timeout=120)  # The pipes close only once the workers have gone too.
     assert killed.returncode == -signal.SIGKILL
     assert workers
 
+    proxy.intercept = lambda _: None
     output, _ = start_import().communicate(timeout=120)
-    written = BATCH_ARTICLES + BATCH_ARTICLES // 2
+    written = BATCH_ARTICLES + 100
     assert output.startswith(f"{len(MANY) - written:,} new, 0 updated, {written:,} unchanged, 0 ")
     assert stored_stories(store) == true_stories(MANY)
 
 
 def test_ctrl_c_stops_cleanly_and_frees_the_lease(store, proxy, start_import):
-    proxy.intercept = on_bulk(2, lambda _: os.killpg(process.pid, signal.SIGINT) or DROP)
+    proxy.intercept = on_second_batch(
+        proxy, lambda _: os.killpg(process.pid, signal.SIGINT) or DROP
+    )
     process = start_import()
     _, errors = process.communicate(timeout=120)
     assert process.returncode == 130

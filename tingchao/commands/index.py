@@ -55,7 +55,10 @@ def index(
         ),
     ] = None,
     workers: Annotated[
-        int | None, typer.Option(min=1, help="Processes that prepare articles.")
+        int | None,
+        typer.Option(
+            min=1, help="The most processes that prepare articles.", show_default="one a core"
+        ),
     ] = None,
     header: Annotated[
         bool | None,
