@@ -12,7 +12,7 @@ from corpus.versions import is_edit, is_recrawl, is_wholly_different, page_key_o
 from engine.store import Store
 from indexer.files import Entry, Notice, Place
 from indexer.files.messages import say
-from indexer.known_articles import KnownArticles
+from indexer.known_articles import KnownArticles, stored_unchanged
 
 # With a few articles on each page, one search has to return them all.
 ENTRIES_AT_ONCE = 1000
@@ -23,36 +23,51 @@ class Identities:
     """For one import."""
 
     store: Store
-    _unwritten: dict[str, Article] = field(default_factory=dict)
+    _unwritten: dict[str, list[Article]] = field(default_factory=dict)
     _counts: Counter[tuple[str, str]] = field(default_factory=Counter)
     _firsts: dict[tuple[str, str], tuple[Place, str]] = field(default_factory=dict)
 
     def settled(self, entries: Sequence[Entry]) -> list[Article]:
         """Up to `ENTRIES_AT_ONCE` at a time. Their articles are to be written in order."""
-        ids = {id_ for each in entries for id_ in (each.article.id, *each.former_ids)}
-        rows = {(_page(each), each.place.file, each.article.id) for each in entries}
-        crowds = Counter((page, file) for page, file, _ in rows if page)
-        known = KnownArticles(self.store, ids, {page for page, _ in crowds})
-        known.add(self._unwritten.values())
-        articles = []
-        for entry in entries:
-            article = self._settled(entry, known, crowds[_page(entry) or 0, entry.place.file] > 1)
-            if (old := known.get(article.id)) and is_wholly_different(article, old):
-                self._note("replaced", entry, article.id)
-            known.add([article])
-            self._unwritten[article.id] = article
-            articles.append(article)
-        return articles
+        return self._articles_of(entries, [False] * len(entries))
+
+    def changing(self, entries: Sequence[Entry]) -> list[Article]:
+        """Like `settled`, without the articles that are stored just as they are."""
+        unchanged = stored_unchanged(self.store, [entry.article for entry in entries])
+        return self._articles_of(entries, unchanged)
 
     def written(self, ids: Iterable[str]) -> None:
-        """The engine can now be asked about these."""
+        """The engine can now be asked about these, unless a later version is still on its way."""
         for article_id in ids:
-            self._unwritten.pop(article_id, None)
+            if versions := self._unwritten.get(article_id):
+                del versions[0]
+            if not versions:
+                self._unwritten.pop(article_id, None)
 
     def notices(self) -> Iterator[Notice]:
         for (kind, file), count in self._counts.items():
             place, article_id = self._firsts[kind, file]
             yield Notice(place, say(kind, count=count, id=article_id))
+
+    def _articles_of(self, entries: Sequence[Entry], unchanged: Sequence[bool]) -> list[Article]:
+        others = [entry for entry, is_so in zip(entries, unchanged, strict=True) if not is_so]
+        ids = {id_ for each in others for id_ in (each.article.id, *each.former_ids)}
+        pages = {each.article.id: page for each in others if (page := _page(each))}
+        rows = {(_page(each), each.place.file, each.article.id) for each in entries}
+        crowds = Counter((page, file) for page, file, _ in rows if page)
+        known = KnownArticles(self.store, ids, pages)
+        known.add(versions[-1] for versions in self._unwritten.values())
+        articles = []
+        for entry, is_unchanged in zip(entries, unchanged, strict=True):
+            if is_unchanged and entry.article.id not in self._unwritten:
+                continue
+            article = self._settled(entry, known, crowds[_page(entry) or 0, entry.place.file] > 1)
+            if (old := known.get(article.id)) and is_wholly_different(article, old):
+                self._note("replaced", entry, article.id)
+            known.add([article])
+            self._unwritten.setdefault(article.id, []).append(article)
+            articles.append(article)
+        return articles
 
     def _settled(self, entry: Entry, known: KnownArticles, is_crowded: bool) -> Article:
         article = entry.article

@@ -56,7 +56,8 @@ def import_articles(
 ) -> ImportSummary:
     """Write the articles in order. The callbacks run in the caller's thread.
 
-    An article is stored under its id. An entry is first looked for among the stored articles.
+    An article is stored under its id. An entry is first looked for among the stored articles, and
+    goes no further if it is there unchanged.
     With a `recording`, the import is a record and can be undone.
 
     `on_progress` follows each batch, which is then durable and searchable. `on_wait` tells of an
@@ -66,11 +67,11 @@ def import_articles(
 
     identities = Identities(store)
 
-    def leave_out(reason: Literal["rejected", "blocked"]) -> None:
+    def leave_out(reason: Literal["rejected", "blocked", "unchanged"], count: int = 1) -> None:
         nonlocal summary
-        summary = replace(summary, **{reason: getattr(summary, reason) + 1})
+        summary = replace(summary, **{reason: getattr(summary, reason) + count})
         if recording:
-            recording.count({reason: 1})
+            recording.count({reason: count})
 
     def tell(report: Rejection | Notice) -> None:
         if isinstance(report, Rejection):
@@ -92,9 +93,14 @@ def import_articles(
 
     def articles() -> Iterator[Article]:
         for run in _runs(accepted()):
-            yield from (
-                [run] if isinstance(run, Article) else patiently(partial(identities.settled, run))
-            )
+            if isinstance(run, Article):
+                yield run
+                continue
+            changing = patiently(partial(identities.changing, run))
+            if unchanged := len(run) - len(changing):
+                leave_out("unchanged", unchanged)
+                on_progress(summary)
+            yield from changing
         for notice in identities.notices():
             tell(notice)
 
@@ -113,6 +119,8 @@ def import_articles(
 
     words = user_words(store, store.live("articles"))
     blocklist = Blocklist.of(store)
+    # An empty turn mends a write that was cut short, so that rows are compared with all it left.
+    patiently(partial(write_prepared, store, [], words))
     if recording:
         recording.begin()
     with closing(prepared_batches(articles(), words, workers)) as batches:

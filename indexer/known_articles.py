@@ -1,9 +1,9 @@
 """The articles that an import's rows may turn out to be: stored ones, and those on their way."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from corpus.article import Article
-from corpus.document import ARTICLE_FIELDS
+from corpus.article import Article, key_of
+from corpus.document import ARTICLE_FIELDS, digest_of
 from corpus.versions import page_key_of
 from engine.store import Store
 
@@ -11,14 +11,26 @@ from engine.store import Store
 MOST_ON_A_PAGE = 5
 
 
+def stored_unchanged(store: Store, articles: Sequence[Article]) -> list[bool]:
+    """Whether each is searchable just as it is. No stored text is read for this."""
+    ids = list({article.id for article in articles})
+    body = {"query": {"terms": {"id": ids}}, "size": len(ids), "sort": ["_doc"]}
+    body |= {"stored_fields": "_none_", "docvalue_fields": ["id", "digest_key"]}
+    hits = store.engine.search(store.index("articles"), body)["hits"]["hits"]
+    keys = {hit["fields"]["id"][0]: hit["fields"].get("digest_key") for hit in hits}
+    return [each.id in keys and keys[each.id] == [key_of(digest_of(each))] for each in articles]
+
+
 class KnownArticles:
-    def __init__(self, store: Store, ids: Collection[str], pages: Collection[int]) -> None:
+    def __init__(self, store: Store, ids: Collection[str], pages: Mapping[str, int]) -> None:
+        """`pages` gives, by id, where to look for an article that is not stored under that id."""
         self._by_id: dict[str, Article] = {}
         self._on_page: dict[int, set[str]] = {}
         self._threads: set[int] = set()
         index = store.index("articles")
-        documents = list(store.engine.get(index, list(ids), ARTICLE_FIELDS).values())
-        if few := self._pages_with_few(store, pages):
+        stored = store.engine.get(index, list(ids), ARTICLE_FIELDS)
+        documents = list(stored.values())
+        if few := self._pages_with_few(store, {pages[id_] for id_ in pages.keys() - stored.keys()}):
             body = {"query": {"terms": {"page": few}}, "_source": ARTICLE_FIELDS}
             found = store.engine.search(index, body | {"size": MOST_ON_A_PAGE * len(few)})
             documents = [hit["_source"] for hit in found["hits"]["hits"]] + documents

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import filterfalse
+from itertools import chain, filterfalse
 from threading import Event
 
 from corpus.article import Article
@@ -22,14 +22,19 @@ from indexer.history.replaced import stamped
 from indexer.index_writer import IndexWriter, Outcome, outcomes_of
 from indexer.mending import mend, unmended
 from indexer.prepared import Prepared, prepare_all
+from indexer.write_queue import Write, WriteQueue
 
 
 def write_articles(
-    store: Store, articles: Sequence[Article], recording: Recording | None = None
+    store: Store,
+    articles: Sequence[Article],
+    recording: Recording | None = None,
+    queue: WriteQueue | None = None,
 ) -> Counter[Outcome]:
     """Add or replace the articles that are not blocked. They are durable and searchable on return.
 
-    Without a `recording` this is an edit, which no undo takes back.
+    Without a `recording` this is an edit, which no undo takes back. With a `queue`, it shares its
+    turn with the others that wait there.
     """
     words = user_words(store, store.live("articles"))
     admitted = list(filterfalse(Blocklist.of(store, articles).stops, articles))
@@ -37,7 +42,8 @@ def write_articles(
     if recording:
         recording.begin()
         recording.count(blocked)
-    outcomes = write_prepared(store, prepare_all(admitted, segmenter_for(words)), words, recording)
+    write = Write(prepare_all(admitted, segmenter_for(words)), words, recording)
+    outcomes = queue.write(write) if queue else write_together(store, [write])[0]
     if recording:
         recording.end()
     return outcomes + blocked
@@ -49,39 +55,51 @@ def write_prepared(
     prepared_with: tuple[str, ...],
     recording: Recording | None = None,
 ) -> Counter[Outcome]:
-    def suited_to(writer: IndexWriter) -> Sequence[Prepared]:
-        if user_words(store, writer.index) == prepared_with:
-            return batch
-        # A rebuild came in between.
-        return prepare_all([each.article() for each in batch], writer.segmenter)
+    return write_together(store, [Write(batch, prepared_with, recording)])[0]
 
-    def put(writer: IndexWriter, stored: Mapping[str, Json], wanted: Sequence[Prepared]) -> None:
-        latest = {each.id: each for each in wanted}.values()
-        changing = [each for each in latest if each.differs_from(stored.get(each.id, {}))]
-        if changing and recording:
-            import_id = recording.before_writing(outcomes_of(wanted, stored))
-            changing = stamped(writer, import_id, changing, stored)
-        writer.put_over(stored, changing)
+
+def write_together(store: Store, writes: Sequence[Write]) -> list[Counter[Outcome]]:
+    """In one turn. No article may be in two of them."""
+    everything = [each for write in writes for each in write.batch]
+
+    def put(writer: IndexWriter, stored: Mapping[str, Json], settled: Collection[str] = ()) -> None:
+        changes = (_changes_of(write, writer, stored, settled) for write in writes)
+        writer.put_over(stored, [*chain(*changes)])
 
     before = None
     try:
         with write_turn(store) as writer:
-            before = writer.stamps_of(batch)
-            put(writer, before, suited_to(writer))
+            before = writer.stamps_of(everything)
+            put(writer, before)
     except LeaseLost:
         if before is None:
             raise
         # Part of the batch may be missing. What others have changed since is newer, and stays.
         lost_turn = writer.turn
         with write_turn(store) as writer:
-            now = writer.stamps_of(batch)
+            now = writer.stamps_of(everything)
             changed = {id_ for id_ in now if now[id_] != before.get(id_)}
-            settled = changed | deleted_after(store, lost_turn, [each.id for each in batch])
-            put(writer, now, [each for each in suited_to(writer) if each.id not in settled])
-    outcomes = outcomes_of(batch, before or {})
-    if recording:
-        recording.count(outcomes)
+            deleted = deleted_after(store, lost_turn, [each.id for each in everything])
+            put(writer, now, settled=changed | deleted)
+    outcomes = [outcomes_of(write.batch, before or {}) for write in writes]
+    for write, counts in zip(writes, outcomes, strict=True):
+        if write.recording:
+            write.recording.count(counts)
     return outcomes
+
+
+def _changes_of(
+    write: Write, writer: IndexWriter, stored: Mapping[str, Json], settled: Collection[str]
+) -> list[Prepared]:
+    wanted = [each for each in write.batch if each.id not in settled]
+    if user_words(writer.store, writer.index) != write.prepared_with:  # A rebuild came in between.
+        wanted = prepare_all([each.article() for each in wanted], writer.segmenter)
+    latest = {each.id: each for each in wanted}.values()
+    changing = [each for each in latest if each.differs_from(stored.get(each.id, {}))]
+    if not (changing and write.recording):
+        return changing
+    import_id = write.recording.before_writing(outcomes_of(wanted, stored))
+    return stamped(writer, import_id, changing, stored)
 
 
 def delete_article(store: Store, article_id: str) -> None:

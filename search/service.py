@@ -1,7 +1,7 @@
 """What every search needs: the store, its snapshots and the installation's settings."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from zoneinfo import ZoneInfo
 
 from engine.outbound import Client
@@ -9,6 +9,8 @@ from engine.snapshots import SnapshotPool
 from engine.store import Store
 from engine.upgrade import UpgradeWatch
 from indexer.history.records import UNDO_DAYS
+from indexer.write_queue import WriteQueue
+from indexer.writer import write_together
 from recommend.settings import RecommendSettings
 from search.access.door import Door
 from search.access.tokens import Access
@@ -38,6 +40,10 @@ class Service:
     @cached_property
     def upgrade(self) -> UpgradeWatch:
         return UpgradeWatch(self.store)
+
+    @cached_property
+    def writes(self) -> WriteQueue:
+        return WriteQueue(partial(write_together, self.store))
 
     @cached_property
     def door(self) -> Door:

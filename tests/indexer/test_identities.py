@@ -5,12 +5,16 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.released import checkout
 from indexer import batches, importer
 from indexer.files import Notice, ReadOptions, read_entries
+from indexer.files.articles import entry_from_record
+from indexer.identities import Identities
 from indexer.importer import import_articles
 from indexer.intake.remembered import memory_of
+from indexer.writer import write_articles
 from tests.reading import METRO, MILK, WATER, json_lines
-from tests.released import checkout, run_released
+from tests.released import run_released
 from tests.searching import prose
 from tests.stored import articles_in
 
@@ -50,6 +54,32 @@ class Desk:
 @pytest.fixture
 def desk(shared_store, tmp_path):
     return Desk(shared_store, tmp_path)
+
+
+def test_unchanged_rows_are_not_prepared_again(desk, monkeypatch):
+    rows = [{"id": f"again-{n}", "content": prose(f"again{n}")} for n in range(4)]
+    assert desk.imports(rows) == (4, 0, 0)
+    prepared, prepare_all = [], batches.prepare_all
+
+    def watched(articles, segmenter):
+        prepared.extend(each.id for each in articles)
+        return prepare_all(articles, segmenter)
+
+    monkeypatch.setattr(batches, "prepare_all", watched)
+    rows[2]["likes"] = 7
+    assert desk.imports(rows) == (0, 1, 3)
+    assert prepared == ["again-2"]
+
+
+def test_a_row_like_the_stored_article_still_overrules_a_version_on_its_way(shared_store):
+    old, new = (
+        entry_from_record({"id": "back", "content": text}, ReadOptions()) for text in (WATER, MILK)
+    )
+    identities = Identities(shared_store)
+    first, _ = identities.changing([old, new])
+    write_articles(shared_store, [first])
+    identities.written([first.id])
+    assert identities.changing([old]) == [old.article]
 
 
 @pytest.mark.parametrize("numbers", [range(101, 121), (507, 530, 8011), (48213,)])

@@ -50,7 +50,7 @@ def add_articles(
     identities = Identities(service.store)
     articles = identities.settled(entries)
     recording = Recording(service.store, "api", by=caller.name)
-    outcomes = write_articles(service.store, articles, recording)
+    outcomes = write_articles(service.store, articles, recording, service.writes)
     warnings = [
         f"The article at index {place} was left undated: its published_at is {written!r}."
         for place, article in enumerate(articles)
