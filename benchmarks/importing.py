@@ -78,7 +78,7 @@ def compare_import(store: Store, folder: Path, corpus: Sequence[Article]) -> Non
 
     ours = f"{trace.rate():,.0f} articles/s ({trace.seconds[-1]:.0f} s)"
     work = f"import of {len(corpus):,} articles, everything included"
-    for send, manner in ((Engine.bulk, "one request"), (Engine.parallel_bulk, "two requests")):
+    for send, manner in ((Engine.bulk, "one request"), (Engine.parallel_bulk, "four requests")):
         bulk = _bulk_rate(documents, send)
         baseline = f"bulk-loading the finished documents, {manner} at a time: {bulk:,.0f}/s"
         comparison(work, ours, baseline, trace.rate() / bulk, "at least", 0.6)

@@ -8,11 +8,14 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from http.client import HTTPConnection
+from itertools import chain
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
 import orjson
 
+from benchmarks.released import TODAY
 from engine.backoff import backoff
 from engine.store import Store
 from tingchao.settings import Settings
@@ -39,12 +42,43 @@ def without_caches(store: Store) -> None:
     engine.request("POST", f"/{index}/_open", timeout=600)
 
 
+def merged_bytes(store: Store) -> float:
+    """What an article takes in one segment.
+
+    Until every replica is sure to have a document, the engine keeps the whole of it as it was
+    sent. A merge before that would count those copies, which are not there for long.
+    """
+    engine, index = store.engine, store.alias("articles")
+    for _ in backoff(120, longest=2):
+        answer = engine.request("GET", f"/{index}/_stats/docs", params={"level": "shards"})
+        (version,) = answer["indices"].values()
+        if all(
+            lease["retaining_seq_no"] > shard["seq_no"]["max_seq_no"]
+            for shard in chain(*version["shards"].values())
+            for lease in shard["retention_leases"]["leases"]
+        ):
+            break
+    else:
+        raise RuntimeError(f"The engine still keeps the history of {index}.")
+    engine.request("POST", f"/{index}/_flush", params={"force": "true"}, timeout=600)
+    engine.request("POST", f"/{index}/_forcemerge", params={"max_num_segments": 1}, timeout=600)
+    engine.refresh(index)
+    (version,) = engine.request("GET", f"/{index}/_segments")["indices"].values()
+    segments = [
+        each for copies in version["shards"].values() for each in copies[0]["segments"].values()
+    ]
+    return float(
+        sum(each["size_in_bytes"] for each in segments if each["search"]) / engine.count(index)
+    )
+
+
 @contextmanager
-def command(store: Store, *arguments: str) -> Iterator[subprocess.Popen[bytes]]:
+def command(store: Store, *arguments: str, code: Path = TODAY) -> Iterator[subprocess.Popen[bytes]]:
     """Runs `tingchao` on the store, and ends it on leaving if it has not ended."""
+    settings = {"TINGCHAO_INDEX": store.prefix, "TINGCHAO_API_TOKEN": ""}
     process = subprocess.Popen(
-        [sys.executable, "-m", "tingchao", *arguments],
-        env=os.environ | {"TINGCHAO_INDEX": store.prefix, "TINGCHAO_API_TOKEN": ""},
+        [sys.executable, "-P", "-m", "tingchao", *arguments],
+        env=os.environ | settings | {"PYTHONPATH": str(code), "PYTHONDONTWRITEBYTECODE": ""},
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     )
@@ -63,10 +97,16 @@ class Client:
         self._last_used = time.monotonic()
 
     def get(self, path: str, **parameters: object) -> Any:
+        return self._ask("GET", f"{path}?{urlencode(parameters)}")
+
+    def post(self, path: str, body: object) -> Any:
+        return self._ask("POST", path, orjson.dumps(body))
+
+    def _ask(self, method: str, target: str, body: bytes | None = None) -> Any:
         if time.monotonic() - self._last_used > 3:  # The server hangs up on idle clients.
             self._connection.close()
         self._last_used = time.monotonic()
-        self._connection.request("GET", f"{path}?{urlencode(parameters)}")
+        self._connection.request(method, target, body, {"Content-Type": "application/json"})
         response = self._connection.getresponse()
         answer = orjson.loads(response.read())
         if response.status != 200:
@@ -75,11 +115,11 @@ class Client:
 
 
 @contextmanager
-def service(store: Store, workers: int = 1) -> Iterator[int]:
+def service(store: Store, workers: int = 1, code: Path = TODAY) -> Iterator[int]:
     """Runs `tingchao serve`, and gives its port."""
     with socket.create_server(("127.0.0.1", 0)) as spare:
         port = spare.getsockname()[1]
-    with command(store, "serve", "--port", str(port), "--workers", str(workers)):
+    with command(store, "serve", "--port", str(port), "--workers", str(workers), code=code):
         for _ in backoff(120, longest=0.5):
             with suppress(OSError, RuntimeError):
                 Client(port).get("/healthz")

@@ -1,22 +1,8 @@
-"""Running the released commit, taken from the repository's history, beside today's code."""
+"""Running a checkout of the released commit beside today's code."""
 
-import io
 import os
 import subprocess
 import sys
-import tarfile
-from pathlib import Path
-
-RELEASE = "c869cea"
-
-
-def checkout(folder):
-    root = Path(__file__).parents[1]
-    archive = subprocess.run(["git", "archive", RELEASE], cwd=root, capture_output=True)
-    assert archive.returncode == 0, f"Fetch the history up to {RELEASE}: {archive.stderr.decode()}"
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(folder, filter="data")
-    return Path(folder)
 
 
 def run_released(folder, script, *arguments, **settings):

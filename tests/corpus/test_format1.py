@@ -2,9 +2,10 @@
 
 import json
 
+from benchmarks.released import checkout
 from corpus.article import Article
 from corpus.format1 import format1_sketch_of
-from tests.released import checkout, run_released
+from tests.released import run_released
 from tests.searching import prose
 
 _SCRIPT = """

@@ -1,11 +1,12 @@
 """Short texts through the index: the upgrade regroups them, and a monitor hears of a denial."""
 
+from benchmarks.released import checkout
 from indexer.writer import write_articles
 from search.monitors import saved
 from search.monitors.plans import Plan
 from search.monitors.status import status_of
 from search.service import Service
-from tests.released import checkout, run_released
+from tests.released import run_released
 from tests.reprinting import article
 from tests.stored import stories_in
 from tingchao.jobs import upgrade

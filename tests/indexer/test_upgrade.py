@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.released import checkout
 from corpus.article import Article
 from engine import lease
 from engine.errors import DiskFull
@@ -24,7 +25,7 @@ from search.monitors.status import status_of as status_of_monitor
 from search.paging.results import search_page
 from search.query.criteria import Search
 from search.service import Service
-from tests.released import checkout, run_released
+from tests.released import run_released
 from tests.searching import ids_of, prose, story
 from tests.stored import articles_in, documents_in, mark_as, stories_in
 from tingchao.jobs import clean_up, upgrade
