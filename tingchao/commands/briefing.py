@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from tingchao.commands.search import Since, Until, write_whole
+from tingchao.commands.output import write_whole
+from tingchao.commands.search_options import Since, Until
 
 if TYPE_CHECKING:
     from search.briefings.contents import Briefing

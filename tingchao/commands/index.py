@@ -5,15 +5,14 @@ from typing import Annotated, Literal
 
 import typer
 
+from tingchao.commands.file_options import DateOrder, Encoding, Paths, TimeZone
+
 app = typer.Typer()
 
 
 @app.command()
 def index(
-    paths: Annotated[
-        list[Path],
-        typer.Argument(metavar="PATH...", help="Files, folders, or - for standard input."),
-    ],
+    paths: Paths,
     dry_run: Annotated[
         bool,
         typer.Option("--dry-run", help="Print the articles as read, one JSON object a line."),
@@ -26,20 +25,13 @@ def index(
             help="Read a column, or SHEET!COLUMN, as a field. Repeatable, and remembered.",
         ),
     ] = None,
-    encoding: Annotated[
-        str | None, typer.Option(help="Such as gb18030 or big5. Detected if not given.")
-    ] = None,
+    encoding: Encoding = None,
     file_format: Annotated[
         Literal["csv", "html", "json", "jsonl", "text", "lines"] | None,
         typer.Option("--format", help="Detected if not given. lines: one article on each line."),
     ] = None,
-    time_zone: Annotated[
-        str | None,
-        typer.Option(help="The zone of times that name none. Default: TINGCHAO_TIME_ZONE."),
-    ] = None,
-    date_order: Annotated[
-        Literal["dmy", "mdy", "ymd"] | None, typer.Option(help="How to read 01/02/2024.")
-    ] = None,
+    time_zone: TimeZone = None,
+    date_order: DateOrder = None,
     crawl_date: Annotated[
         str | None,
         typer.Option(metavar="TIME", help="When the file was crawled. Completes 1月15日 and 昨天."),

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from tingchao.commands.search import Authors, Categories, Excluded, Sources, Tags, Tones
+from tingchao.commands.search_options import Authors, Categories, Excluded, Sources, Tags, Tones
 
 if TYPE_CHECKING:
     from search.monitors.alerts import Report

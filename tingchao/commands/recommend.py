@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from recommend.pace import Pace
+from tingchao.commands.file_options import Columns, DateOrder, Encoding, Paths, TimeZone
 
 app = typer.Typer()
 group = typer.Typer(name="recommend", help="Build and judge related reading.", no_args_is_help=True)
@@ -16,24 +17,11 @@ _EVENTS_A_BULK = 5_000
 
 @app.command()
 def events(
-    paths: Annotated[
-        list[Path],
-        typer.Argument(metavar="PATH...", help="Files, folders, or - for standard input."),
-    ],
-    columns: Annotated[
-        list[str] | None,
-        typer.Option("--map", metavar="COLUMN=FIELD", help="Read a column as a field. Repeatable."),
-    ] = None,
-    encoding: Annotated[
-        str | None, typer.Option(help="Such as gb18030 or big5. Detected if not given.")
-    ] = None,
-    time_zone: Annotated[
-        str | None,
-        typer.Option(help="The zone of times that name none. Default: TINGCHAO_TIME_ZONE."),
-    ] = None,
-    date_order: Annotated[
-        Literal["dmy", "mdy", "ymd"] | None, typer.Option(help="How to read 01/02/2024.")
-    ] = None,
+    paths: Paths,
+    columns: Columns = None,
+    encoding: Encoding = None,
+    time_zone: TimeZone = None,
+    date_order: DateOrder = None,
     rejects: Annotated[
         Path | None,
         typer.Option(dir_okay=False, help="Where rejected rows go. Default: NAME.rejects.jsonl."),

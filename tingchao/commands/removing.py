@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from tingchao.commands.search import (
+from tingchao.commands.search_options import (
     Authors,
     Categories,
     Query,

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tingchao.commands.file_options import Columns, Encoding
+
 if TYPE_CHECKING:
     from search.service import Service
 
@@ -67,13 +69,8 @@ def train(
     column: Annotated[
         str | None, typer.Option(help="The column with the tone, if its name is not recognised.")
     ] = None,
-    columns: Annotated[
-        list[str] | None,
-        typer.Option("--map", metavar="COLUMN=FIELD", help="Read a column as a field. Repeatable."),
-    ] = None,
-    encoding: Annotated[
-        str | None, typer.Option(help="Such as gb18030 or big5. Detected if not given.")
-    ] = None,
+    columns: Columns = None,
+    encoding: Encoding = None,
     switch: Annotated[
         bool, typer.Option("--switch", help="Use the new model, and rebuild the index with it.")
     ] = False,

@@ -5,7 +5,9 @@ from typing import Annotated, Literal
 
 import typer
 
-from tingchao.commands import search
+from tingchao.commands import search_options
+from tingchao.commands.output import write_export
+from tingchao.commands.search_options import search_from
 
 app = typer.Typer()
 
@@ -13,13 +15,13 @@ app = typer.Typer()
 @app.command()
 def topics(
     context: typer.Context,
-    query: search.Query = "",
-    source: search.Sources = None,
-    author: search.Authors = None,
-    category: search.Categories = None,
-    tone: search.Tones = None,
-    since: search.Since = "",
-    until: search.Until = "",
+    query: search_options.Query = "",
+    source: search_options.Sources = None,
+    author: search_options.Authors = None,
+    category: search_options.Categories = None,
+    tone: search_options.Tones = None,
+    since: search_options.Since = "",
+    until: search_options.Until = "",
     monitor: Annotated[str, typer.Option(help="A monitor's id, in place of a query.")] = "",
     size: Annotated[int, typer.Option(min=1, max=5_000, help="Topics to list.")] = 30,
     order: Annotated[
@@ -31,12 +33,12 @@ def topics(
         Path | None,
         typer.Option("--output", "-o", dir_okay=False, help="Write an .xlsx, .csv or .jsonl file."),
     ] = None,
-    headers: search.Headers = "en",
-    tag: search.Tags = None,
-    exclude_source: search.Excluded = None,
-    exclude_author: search.Excluded = None,
-    exclude_category: search.Excluded = None,
-    exclude_tag: search.Excluded = None,
+    headers: search_options.Headers = "en",
+    tag: search_options.Tags = None,
+    exclude_source: search_options.Excluded = None,
+    exclude_author: search_options.Excluded = None,
+    exclude_category: search_options.Excluded = None,
+    exclude_tag: search_options.Excluded = None,
 ) -> None:
     """Gather the stories of a search by the happening that they report."""
     from rich.console import Console
@@ -50,7 +52,7 @@ def topics(
     from tingchao.settings import Settings
     from tingchao.terminal import topic_lines
 
-    wanted = search.search_from(context.params)
+    wanted = search_from(context.params)
     if monitor and (query or wanted.scope()):
         raise InputError("--monitor brings its own query and filters. Add only --since or --until.")
 
@@ -62,7 +64,7 @@ def topics(
         return on_latest(service, among, lambda ranking: topics(ranking, size, order))
 
     if output:
-        search.write_export(output, lambda kind: export_topics(find(), kind, headers))
+        write_export(output, lambda kind: export_topics(find(), kind, headers))
         return
     found = find()
     if as_json:

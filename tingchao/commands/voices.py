@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from tingchao.commands import search
+from tingchao.commands import search_options
+from tingchao.commands.output import write_export
 
 app = typer.Typer()
 
@@ -14,13 +15,13 @@ app = typer.Typer()
 def voices(
     queries: Annotated[list[str] | None, typer.Argument(metavar="[QUERY]...")] = None,
     monitor: Annotated[list[str] | None, typer.Option(help="A monitor's id. Repeatable.")] = None,
-    since: search.Since = "",
-    until: search.Until = "",
+    since: search_options.Since = "",
+    until: search_options.Until = "",
     output: Annotated[
         Path | None,
         typer.Option("--output", "-o", dir_okay=False, help="Write an .xlsx, .csv or .jsonl file."),
     ] = None,
-    headers: search.Headers = "en",
+    headers: search_options.Headers = "en",
 ) -> None:
     """Compare the share of voice of up to six queries and monitors."""
     from search.analysis.voices import compare
@@ -33,7 +34,7 @@ def voices(
     service = open_service(Settings())
     found = compare(service, subjects_of(service, monitor or (), queries or ()), since, until)
     if output:
-        search.write_export(output, lambda kind: export_voices(found, kind, headers))
+        write_export(output, lambda kind: export_voices(found, kind, headers))
         return
     for voice in found.voices:
         tones = (f"{articles:,} {tone}" for tone, articles in (voice.tones or {}).items())
