@@ -22,8 +22,10 @@ from indexer.files import ReadOptions, read_articles
 
 _GENRES = {"news": "news", "posts": "tone/posts.jsonl.gz"}
 _FIELDS = {"title", "content", "source", "url", "category", "published_at"}
+# Fewer may be written as one segment, which no merge then clears of what `merged_bytes` waits out.
+_FEWEST = 6_000
 _NEIGHBOURS = 100
-_WARM_UP = 3_000
+_WARM_UP = 2_000
 _CLIENTS = 20
 _SINGLE_POSTS = 200
 
@@ -55,7 +57,7 @@ class Side:
 
 def main(
     data: Annotated[Path, typer.Argument(exists=True, help="A folder with news/ and tone/.")],
-    articles: Annotated[int, typer.Option(min=1_000, help="Of news, and of posts.")] = 18_000,
+    articles: Annotated[int, typer.Option(min=_FEWEST, help="Of news, and of posts.")] = 18_000,
 ) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         release = checkout(Path(scratch, RELEASE))
@@ -86,7 +88,7 @@ def _compare_imports(
     genre: str, records: Sequence[Json], path: Path, today: Side, release: Side
 ) -> None:
     # Warms the engine's compiler, and leaves Python's bytecode on both sides.
-    path.write_bytes(b"\n".join(map(orjson.dumps, records[: min(_WARM_UP, len(records) // 6)])))
+    path.write_bytes(b"\n".join(map(orjson.dumps, records[:_WARM_UP])))
     for side in (today, release):
         side.seconds_to_import(path)
         empty(side.store)
