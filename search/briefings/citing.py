@@ -2,7 +2,7 @@
 
 import re
 from datetime import UTC, datetime, time
-from itertools import dropwhile
+from itertools import dropwhile, pairwise
 
 from corpus.dates import day_of
 from corpus.document import StoredArticle
@@ -12,6 +12,7 @@ from search.paging.ranking import Hit
 
 _QUOTED_CHARS = 120
 _LEAST_QUOTED_CHARS = 30
+_SEARCHED_CHARS = 1_000
 _SENTENCE_END = re.compile(r"[。！？][”’」）]*|[.!?](?= )")
 _CLAUSE_END = re.compile(r"(?=[，；、]|[,;] )")
 
@@ -24,7 +25,7 @@ def cited(hit: Hit, now: datetime, links: Links) -> Cited:
     if article.date_only:
         moment = datetime.combine(day_of(moment, True, zone), time.min, zone)
     title = " ".join(article.title.split())
-    opening = opening_of(body_of(title, article.content))
+    opening = opening_of(from_its_subject(title, body_of(title, article.content)))
     return Cited(
         id=article.id,
         headline=opening_of(title) or opening,
@@ -43,6 +44,16 @@ def body_of(title: str, content: str) -> str:
     if title:
         lines = [*dropwhile(lambda line: line == title or _is_label(line), lines)] or lines
     return f"{' '.join(filter(None, lines))} ".removeprefix(f"{title} ").strip()
+
+
+def from_its_subject(title: str, body: str) -> str:
+    """From the first sentence that shares some wording with the title, past any advertisement."""
+    of_title = {pair for pair in pairwise(title) if "".join(pair).isalnum()}
+    ends = [each.end() for each in _SENTENCE_END.finditer(body, 0, _SEARCHED_CHARS)]
+    for start, end in pairwise([0, *ends]):
+        if not of_title.isdisjoint(pairwise(body[start:end][:_QUOTED_CHARS])):
+            return body[start:].lstrip()
+    return body
 
 
 def _is_label(line: str) -> bool:

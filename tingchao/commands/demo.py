@@ -32,7 +32,7 @@ def demo(
     write_articles(service.store, articles)
     work_through(service, water)
     typer.echo(
-        f"{len(articles)} invented articles are ready. Open the monitor 云溪供水.\n"
+        f"{len(articles)} invented articles are ready. Open 云溪供水, then 话题 and 简报.\n"
         f"They are kept apart from your own data; TINGCHAO_INDEX={settings.index} points other "
         "commands at them."
     )

@@ -16,7 +16,7 @@ from selectolax.lexbor import LexborHTMLParser
 from corpus.article import Article
 from indexer.writer import write_articles
 from search.access.callers import Caller
-from search.briefings.citing import body_of, opening_of
+from search.briefings.citing import body_of, from_its_subject, opening_of
 from search.briefings.periods import Period
 from search.briefings.wording import PHRASES, change, percent
 from search.monitors.plans import Plan
@@ -207,6 +207,12 @@ def test_a_quotation_ends_with_a_sentence_or_a_clause():
 def test_a_quotation_skips_the_title_and_bylines_but_nothing_of_a_post():
     assert body_of("停水了！", "停水了！\n\n文｜小林\n今晚恢复。\n完") == "今晚恢复。 完"
     assert body_of("", "停水了\n今晚恢复。") == "停水了 今晚恢复。"
+
+
+def test_a_quotation_starts_where_the_article_comes_to_its_subject():
+    body = "诚聘专栏作者，待遇从优。城东今晚恢复供水。居民无需储水。"
+    assert from_its_subject("云溪恢复供水", body) == "城东今晚恢复供水。居民无需储水。"
+    assert from_its_subject("好消息", body) == from_its_subject("", body) == body
 
 
 def test_a_share_is_not_rounded_to_none_or_all():
