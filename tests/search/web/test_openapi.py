@@ -84,3 +84,19 @@ def test_no_request_gets_a_server_error(app, tokens, stored_ids, refused_hosts, 
 
     check()
     assert refused_hosts[looked_up:] == []
+
+
+def test_whatever_takes_a_search_takes_every_filter_at_once(client_of, service, stored_ids):
+    """Few generated searches are valid, so few get as far as the page that shows them."""
+    names = ("source", "author", "category", "tag")
+    asked = {"q": "云溪", "tone": "negative", "since": "2025-01-01", "until": "2025-12-31"}
+    asked |= dict.fromkeys(names, "甲") | {f"exclude_{name}": "乙" for name in names}
+    paths = [
+        each.path.replace("{monitor_id}", stored_ids["monitor_id"])
+        for each in OPERATIONS
+        if each.method == "get" and "exclude_tag" in [parameter.name for parameter in each.query]
+    ]
+    client = client_of(service.store, access=service.access)
+    client.headers["authorization"] = f"Bearer {SHARED_TOKEN}"
+    assert "/delete" in paths
+    assert [path for path in paths if client.get(path, params=asked).is_server_error] == []
