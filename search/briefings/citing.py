@@ -13,6 +13,7 @@ from search.paging.ranking import Hit
 _QUOTED_CHARS = 120
 _LEAST_QUOTED_CHARS = 30
 _SEARCHED_CHARS = 1_000
+_SENTENCES_ASTRAY = 5
 _SENTENCE_END = re.compile(r"[。！？][”’」）]*|[.!?](?= )")
 _CLAUSE_END = re.compile(r"(?=[，；、]|[,;] )")
 
@@ -53,7 +54,8 @@ def from_its_subject(title: str, body: str) -> str:
     for start, end in pairwise([0, *ends]):
         if not of_title.isdisjoint(pairwise(body[start:end][:_QUOTED_CHARS])):
             return body[start:].lstrip()
-    return body
+    never_comes_to_it = of_title and len(ends) >= _SENTENCES_ASTRAY
+    return "" if never_comes_to_it else body
 
 
 def _is_label(line: str) -> bool:

@@ -213,6 +213,7 @@ def test_a_quotation_starts_where_the_article_comes_to_its_subject():
     body = "诚聘专栏作者，待遇从优。城东今晚恢复供水。居民无需储水。"
     assert from_its_subject("云溪恢复供水", body) == "城东今晚恢复供水。居民无需储水。"
     assert from_its_subject("好消息", body) == from_its_subject("", body) == body
+    assert from_its_subject("好消息", 2 * body) == ""
 
 
 def test_a_share_is_not_rounded_to_none_or_all():
