@@ -85,7 +85,8 @@ def error_for(status: int, error: Any) -> EngineError:
     """Classify the `error` member of a response or of a bulk item."""
     kind, reason = _root_cause(error)
     # Engines nest causes differently, so the signs are looked for in all of it.
-    whole = str(error)
+    # The answer for a missing document is no error, and repeats an id that anyone may choose.
+    whole = "" if status == 404 and not kind else str(error)
     if any(sign in whole for sign in _DISK_FULL_SIGNS):
         return DiskFull(
             "The engine's disk is full, so it refuses writes. Free some space and try again."

@@ -57,3 +57,9 @@ def test_records_whose_alias_was_lost_do_not_pass_for_none(counters, store):
     store.engine.request("DELETE", f"/{store.live(Counter.KIND).name}/_alias/*")
     with pytest.raises(IncompatibleData, match="alias"):
         Records(Store(store.engine, store.prefix), Counter).count()
+
+
+def test_a_missing_id_that_reads_like_a_fault_is_only_missing(counters):
+    counters.put(Counter(id="a"))
+    for record_id in ("flood-stage", "No search context found", "node_closed_exception"):
+        assert counters.update(record_id, lambda each: each) is None
