@@ -58,10 +58,6 @@ def with_the_usual_kinds(store):
     rebuild(store, ["云溪水务"])
     awkward = Article(id="a/b ?#é", title="標題\n\u2028😀", tags=("甲",), extra={"转发": "007"})
     write_articles(store, [*story("a", 3), *story("b"), *story("c"), awkward])
-    write_articles(
-        store, [awkward.model_copy(update={"source": "云溪网"})], Recording(store, "api")
-    )
-    block(store, "author", "每日抽奖", "岚")
     split_article(store, "a-1")
     merge_stories(store, "b-0", "c-0")
     record_events(store, [Event(user_id="reader", item_id="a-0", timestamp=NOON)])
@@ -77,6 +73,8 @@ def original(new_store):
 def with_every_kind(new_store):
     """Each kind costs a restore two indexes, so only one test has them all."""
     store = with_the_usual_kinds(new_store())
+    write_articles(store, story("c", source="云溪网"), Recording(store, "api"))
+    block(store, "author", "每日抽奖", "岚")
     memory_of(store, UTC).keep("headers", Choices(columns={"帖.文": "content"}))
     correct_tone(store, "a-0", "positive")
     monitor = saved.create_monitor(Service(store), Plan(name="云溪", q="云溪"))
