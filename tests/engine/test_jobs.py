@@ -62,3 +62,8 @@ def test_an_interrupted_job_is_due_at_once_and_success_clears_an_error(store):
     assert states(store) == {"alerts": ("failed", "no")}
     assert run_if_due(store, Job("alerts", 0, lambda _: None))
     assert states(store) == {"alerts": ("ok", None)}
+
+
+def test_a_long_name_stands_apart_from_its_state(store, tingchao):
+    run_if_due(store, Job("subscriptions", 60, lambda _: None))
+    assert "Job subscriptions  ok" in tingchao("status").stdout

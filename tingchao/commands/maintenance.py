@@ -41,11 +41,11 @@ def status(
         "Being built": ", ".join(found.building),
         "Retired": ", ".join(found.retired),
     }
-    for label, value in rows.items():
-        if value:
-            typer.echo(f"{label:<14}{value}")
-    for job in found.jobs:
-        typer.echo(f"{'Job ' + job.id:<14}{job_line(job, settings.time_zone)}")
+    rows |= {f"Job {job.id}": job_line(job, settings.time_zone) for job in found.jobs}
+    shown = {label: value for label, value in rows.items() if value}
+    width = max(map(len, shown)) + 2
+    for label, value in shown.items():
+        typer.echo(f"{label:<{width}}{value}")
     if found.upgrade:
         typer.echo(found.upgrade)
 
