@@ -11,7 +11,6 @@ from corpus.errors import NotFound, OverLimit
 from engine.lease import Lease
 from engine.records import Record, Records, remove_matching
 from search.access.callers import LOCAL, Caller
-from search.monitors.channels import channels_of, remove_channel
 from search.monitors.looks import marks_of, note_look
 from search.monitors.plans import Plan
 from search.monitors.rules import Alerts
@@ -118,22 +117,26 @@ def mark_seen(service: Service, monitor_id: str, caller: Caller, mark: int | Non
 
 def delete_monitor(service: Service, monitor_id: str) -> None:
     monitor = find_monitor(service, monitor_id)
-    for channel in channels_of(service.store, [monitor.id]):  # They hold secrets.
-        remove_channel(service.store, monitor.id, channel.id)
+    its_own = {"term": {"monitor_id": monitor.id}}
+    remove_matching(service.store, "channels", its_own)  # First, since they hold secrets.
     _monitors(service).remove(monitor.id)
     for kind in _GONE_WITH_A_MONITOR:
-        remove_matching(service.store, kind, {"term": {"monitor_id": monitor.id}})
+        remove_matching(service.store, kind, its_own)
 
 
 def _check(service: Service, plan: Plan) -> None:
     plan.check()
     if plan.tone:
-        service.snapshots.read_latest(lambda now: now.require_current("A monitor's tone"))
+        _require_tones(service)
 
 
 def _check_rules(service: Service, alerts: Alerts) -> None:
     if alerts.only_negative:  # Or else every check would fail, and tell no surge either.
-        service.snapshots.read_latest(lambda now: now.require_current("A monitor's tone"))
+        _require_tones(service)
+
+
+def _require_tones(service: Service) -> None:
+    service.snapshots.read_latest(lambda now: now.require_current("A monitor's tone"))
 
 
 def _as_seen(monitor: Monitor, marks: dict[str, int]) -> Monitor:

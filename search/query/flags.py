@@ -4,7 +4,7 @@ Each act is a record that is only ever added, so two people who edit at once los
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
@@ -15,9 +15,8 @@ from pydantic import BaseModel, Field
 from engine.connection import Json
 from engine.records import Record, Records
 from engine.snapshots import Snapshot
+from recommend.catalogue import in_batches
 from search.query.criteria import Flag, Search
-
-_AT_ONCE = 10_000
 
 
 class Act(BaseModel):
@@ -79,7 +78,7 @@ class Flags:
         # Most stories have no record, so the clause lists those that differ from them.
         as_most = is_wanted(Triage())
         others = [story for story, triage in self.triage.items() if is_wanted(triage) != as_most]
-        terms = [{"terms": {"story": some}} for some in _batches(others)]
+        terms = [{"terms": {"story": some}} for some in in_batches(others)]
         return {
             "bool": {"must_not": terms} if as_most else {"should": [{"match_none": {}}, *terms]}
         }
@@ -108,12 +107,8 @@ def _resolved(snapshot: Snapshot, monitor_id: str, _acts: int) -> Flags:
 
 def stories_by_id(snapshot: Snapshot, article_ids: Sequence[str]) -> dict[str, int]:
     stories: dict[str, int] = {}
-    for ids in _batches(sorted(set(article_ids))):
+    for ids in in_batches(sorted(set(article_ids))):
         fields = {"stored_fields": "_none_", "docvalue_fields": ["id", "story"]}
         answer = snapshot.search({"size": len(ids), "query": {"terms": {"id": ids}}, **fields})
         stories |= {h["fields"]["id"][0]: h["fields"]["story"][0] for h in answer["hits"]["hits"]}
     return stories
-
-
-def _batches(values: Sequence[object]) -> Iterator[Sequence[object]]:
-    return (values[start : start + _AT_ONCE] for start in range(0, len(values), _AT_ONCE))
