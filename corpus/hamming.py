@@ -3,6 +3,7 @@
 from functools import cache
 
 import numpy as np
+from more_itertools import sliced
 from numpy.typing import NDArray
 
 from corpus.fingerprints import SEGMENT_BITS, SEGMENTS
@@ -35,8 +36,8 @@ def near_any(simhashes: Simhashes, others: Simhashes, distance: int) -> NDArray[
     """For each simhash, whether one of the others is within the distance."""
     nearest = np.full(len(simhashes), 255, dtype=np.uint8)
     step = max(1, _BLOCK_CELLS // max(1, len(simhashes)))
-    for start in range(0, len(others), step):
-        distances = np.bitwise_count(others[start : start + step, None] ^ simhashes)
+    for some in sliced(others, step):
+        distances = np.bitwise_count(some[:, None] ^ simhashes)
         np.minimum(nearest, distances.min(axis=0), out=nearest)
     return nearest <= distance
 

@@ -12,6 +12,7 @@ from functools import partial
 from itertools import chain, pairwise
 
 import numpy as np
+from more_itertools import sliced
 from scipy import sparse
 
 from corpus.gist import Gist
@@ -110,8 +111,7 @@ def _likeness(
     """Discounted cosines in the wanted rows, and 0 in the others."""
     count, transposed = vectors.shape[0], vectors.T.tocsr()
     likeness = np.zeros((count, count), dtype=np.float32)
-    for start in range(0, len(wanted), _ROWS_AT_ONCE):
-        rows = wanted[start : start + _ROWS_AT_ONCE]
+    for rows in sliced(wanted, _ROWS_AT_ONCE):
         likeness[rows] = (vectors[rows] @ transposed).toarray() * discount(rows)
     return likeness
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import cached_property
 
 import orjson
+from more_itertools import constrained_batches
 
 from engine.backoff import backoff
 from engine.connection import Connection, Json
@@ -203,13 +204,5 @@ def _too_large(action: bytes) -> RequestTooLarge:
 
 
 def _chunks(actions: Iterable[bytes], most_bytes: int) -> Iterator[list[bytes]]:
-    chunk: list[bytes] = []
-    size = 0
-    for action in actions:
-        if chunk and size + len(action) > most_bytes:
-            yield chunk
-            chunk, size = [], 0
-        chunk.append(action)
-        size += len(action)
-    if chunk:
-        yield chunk
+    """An action that is larger than that goes alone."""
+    return map(list, constrained_batches(actions, most_bytes, strict=False))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import ClassVar, Generic, TypeVar
 
+from more_itertools import chunked
 from pydantic import BaseModel
 
 from engine.connection import Json
@@ -59,11 +60,10 @@ class Records(Generic[R]):
 
     def holding(self, field: str, terms: Collection[str]) -> list[R]:
         """The records that have any of the terms in this field, each once."""
-        listed = sorted(terms)
         found = {
             record.id: record
-            for start in range(0, len(listed), _TERMS_AT_ONCE)
-            for record in self.find({"terms": {field: listed[start : start + _TERMS_AT_ONCE]}})
+            for some in chunked(sorted(terms), _TERMS_AT_ONCE)
+            for record in self.find({"terms": {field: some}})
         }
         return list(found.values())
 

@@ -1,7 +1,9 @@
 """Bringing a build up to date with what was written to the live index while it was filled."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
+
+from more_itertools import chunked
 
 from engine.connection import Json
 from engine.store import Store
@@ -29,11 +31,12 @@ def changes_to(store: Store, index: str, after: int) -> Changes:
 
 def catch_up(writer: IndexWriter, changes: Changes, on_progress: Callable[[int], None]) -> None:
     engine = writer.store.engine
-    for ids in in_batches(changes.deleted):
+    for ids in chunked(changes.deleted, BATCH_ARTICLES):
         writer.delete(set(ids) - engine.get(changes.index, ids, ["id"]).keys())
     # A split or a merge stamps its articles without changing them, so `put` passes them over.
     copied_before = [
-        list(engine.get(writer.index.name, ids, ["id"])) for ids in in_batches(changes.written)
+        list(engine.get(writer.index.name, ids, ["id"]))
+        for ids in chunked(changes.written, BATCH_ARTICLES)
     ]
     written = stored_articles(writer.store, changes.index, _later_than(changes.after))
     copy_articles(writer, written, on_progress)
@@ -44,10 +47,6 @@ def catch_up(writer: IndexWriter, changes: Changes, on_progress: Callable[[int],
 def ids_of(store: Store, index: str, query: Json) -> list[str]:
     store.engine.refresh(index)
     return [hit["_id"] for hit in store.engine.scan(index, {"query": query, "_source": False})]
-
-
-def in_batches(ids: list[str]) -> Iterator[list[str]]:
-    return (ids[at : at + BATCH_ARTICLES] for at in range(0, len(ids), BATCH_ARTICLES))
 
 
 def _later_than(turn: int) -> Json:

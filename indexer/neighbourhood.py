@@ -7,6 +7,8 @@ from functools import cache
 from itertools import chain
 from operator import attrgetter
 
+from more_itertools import sliced
+
 from corpus.article import Article
 from corpus.document import article_in
 from corpus.grouping import MAX_CANDIDATES, Decisions, Shelf
@@ -163,10 +165,10 @@ def lookup(
     # In order, so that each request reads a stretch of the field's index rather than all of it.
     listed = sorted(terms)
 
-    def holders(start: int) -> list[Json]:
-        holds_a_term = {"terms": {field: listed[start : start + _TERMS_PER_LOOKUP]}}
+    def holders(some: Sequence[object]) -> list[Json]:
+        holds_a_term = {"terms": {field: some}}
         body = {"query": {"bool": {"filter": [holds_a_term, *filters]}}, "_source": wanted}
         return [hit["_source"] for hit in engine.scan(index, body, batch=5000)]
 
     with ThreadPoolExecutor(_LOOKUP_STREAMS) as streams:
-        return list(chain(*streams.map(holders, range(0, len(listed), _TERMS_PER_LOOKUP))))
+        return list(chain(*streams.map(holders, sliced(listed, _TERMS_PER_LOOKUP))))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import orjson
+from more_itertools import chunked
 
 from corpus.article import Article
 from corpus.document import documents_of
@@ -45,8 +46,7 @@ class Prepared(NamedTuple):
 
 def prepare_all(articles: Sequence[Article], segmenter: Segmenter) -> list[Prepared]:
     prepared: list[Prepared] = []
-    for start in range(0, len(articles), _ARTICLES_AT_ONCE):
-        some = articles[start : start + _ARTICLES_AT_ONCE]
+    for some in chunked(articles, _ARTICLES_AT_ONCE):
         documents = documents_of(some, segmenter, shipped_model().guesses(some))
         prepared += map(_prepared, documents, sketches_of(some))
     return prepared

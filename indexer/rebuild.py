@@ -9,6 +9,8 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+from more_itertools import chunked
+
 from corpus.tone.model import ToneModel
 from engine.builds import Build, sole_build
 from engine.connection import Json
@@ -19,7 +21,8 @@ from engine.lease import Lease
 from engine.migrations import is_outdated
 from engine.store import IndexVersion, Store, current_meta
 from engine.upgrade import Checkpoint, read_checkpoint, save_checkpoint
-from indexer.catching_up import catch_up, changes_to, ids_of, in_batches
+from indexer.batches import BATCH_ARTICLES
+from indexer.catching_up import catch_up, changes_to, ids_of
 from indexer.copying import copy_articles, stored_articles, stretches
 from indexer.deletions import forget_deletions
 from indexer.index_writer import IndexWriter
@@ -97,7 +100,7 @@ def _carry_on(
     writer = IndexWriter(build, new, checkpoint.began_after, build.confirm)
     # The last batch may be there only in part, and be grouped as if it were whole.
     unsure = {"range": {"arrived": {"gt": checkpoint.arrived_until}}}
-    for ids in in_batches(ids_of(build, new.name, unsure)):
+    for ids in chunked(ids_of(build, new.name, unsure), BATCH_ARTICLES):
         writer.regroup(ids)
     return writer, checkpoint
 

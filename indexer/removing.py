@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from datetime import UTC, datetime, timedelta
-from itertools import islice
+
+from more_itertools import chunked
 
 from corpus.document import UNDATED
 from engine.connection import Json
@@ -20,8 +21,8 @@ def delete_unchanged(
     store: Store, seen: Iterable[Json], spared: Spared = lambda _: ()
 ) -> Iterator[int]:
     """Delete the articles whose `STAMPS` are still as seen. Yields how many each turn took."""
-    remaining = iter(seen)
-    while batch := {each["id"]: each for each in islice(remaining, ARTICLES_A_TURN)}:
+    for some in chunked(seen, ARTICLES_A_TURN):
+        batch = {each["id"]: each for each in some}
         with write_turn(store) as writer:
             stored = store.engine.get(writer.index.name, list(batch), STAMPS)
             ids = {id_ for id_ in stored if stored[id_] == batch[id_]}

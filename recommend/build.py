@@ -3,9 +3,10 @@
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
-from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from more_itertools import chunked
 
 from engine.connection import Json
 from engine.gateway import put_action
@@ -65,10 +66,9 @@ def build_from(
     runner: Runner,
     work_dir: Path | None = None,
 ) -> BuildSummary:
-    acts = iter(acts)
     with TemporaryDirectory(prefix="tingchao-build-", dir=work_dir) as folder:
         batch = Batch(Path(folder), EngineCatalogue(store).cards)
-        while some := list(islice(acts, _SCAN_SIZE)):
+        for some in chunked(acts, _SCAN_SIZE):
             batch.add(some)
         build = batch.surveyed(arrival, settings)
         documents = (

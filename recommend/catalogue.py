@@ -1,8 +1,9 @@
 """The articles, asked of the engine."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import TypeVar
+
+from more_itertools import chunked
 
 from corpus.document import ARTICLE_FIELDS, StoredArticle
 from corpus.folding import fold
@@ -12,9 +13,8 @@ from engine.dictionary import user_words
 from engine.store import Store
 from recommend.sources import CARD_FIELDS, Candidate, Card
 
-T = TypeVar("T")
-
 MAX_TERMS = 10_000
+"""Few enough for one terms query and one page of hits."""
 _COMPARED_CHARS = 20_000
 
 
@@ -40,7 +40,7 @@ class EngineCatalogue:
 
     def stories(self, ids: Collection[str]) -> dict[str, int]:
         found: dict[str, int] = {}
-        for some in in_batches(ids):
+        for some in chunked(ids, MAX_TERMS):
             found |= self._ids_and_stories({"terms": {"id": some}})
         return found
 
@@ -109,7 +109,7 @@ class EngineCatalogue:
     ) -> list[tuple[Card, float]]:
         if not any_of:
             return []
-        unwanted: list[Json] = [{"terms": {"story": some}} for some in in_batches(hidden)]
+        unwanted: list[Json] = [{"terms": {"story": some}} for some in chunked(hidden, MAX_TERMS)]
         if self.published_by is not None:
             unwanted.append({"range": {"newest": {"lt": -self.published_by}}})
         search = {
@@ -122,13 +122,6 @@ class EngineCatalogue:
         }
         hits = self.store.engine.search(self._index, search)["hits"]["hits"]
         return [(Card.from_document(hit["_source"]), hit["sort"][0]) for hit in hits]
-
-
-def in_batches(values: Collection[T]) -> Iterator[list[T]]:
-    """Lists short enough for one terms query and one page of hits."""
-    listed = list(values)
-    for start in range(0, len(listed), MAX_TERMS):
-        yield listed[start : start + MAX_TERMS]
 
 
 def _weight_of(word: str) -> Json:

@@ -6,11 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
 
+from more_itertools import chunked
+
 from corpus.errors import NotFound
 from engine.connection import Json
 from engine.store import Store
 from recommend.build import stored_acts
-from recommend.catalogue import in_batches
+from recommend.catalogue import MAX_TERMS
 from recommend.trails import Act
 from recommend.trending import HOUR
 
@@ -98,7 +100,7 @@ def _by_reader(store: Store, name: str) -> Iterator[tuple[list[Json], list[Act]]
     shown = defaultdict(list)
     for hit in store.engine.scan(index, {"query": {"term": {"experiment": name}}}):
         shown[hit["_source"]["user_id"]].append(hit["_source"])
-    for readers in in_batches(shown):
+    for readers in chunked(shown, MAX_TERMS):
         acts = defaultdict(list)
         for act in stored_acts(store, {"terms": {"user_id": readers}}):
             acts[act.user_id].append(act)

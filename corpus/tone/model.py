@@ -8,6 +8,7 @@ from importlib.resources import files
 from typing import Literal, Self, get_args
 
 import numpy as np
+from more_itertools import chunked
 from numpy.typing import NDArray
 
 from corpus.article import Article
@@ -55,10 +56,8 @@ class Classifier:
 
     def guesses(self, openings: Sequence[Opening]) -> list[Tone]:
         best: list[int] = []
-        for at in range(0, len(openings), OPENINGS_AT_ONCE):
-            best += (
-                self._scores_of_each(openings[at : at + OPENINGS_AT_ONCE]).argmax(axis=1).tolist()
-            )
+        for some in chunked(openings, OPENINGS_AT_ONCE):
+            best += self._scores_of_each(some).argmax(axis=1).tolist()
         pairs = zip(openings, best, strict=True)
         return [TONES[at] if opening.is_legible else "neutral" for opening, at in pairs]
 

@@ -1,8 +1,9 @@
 """Ending the time in which an import can be undone, and freeing the versions that it kept."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
-from itertools import islice
+
+from more_itertools import chunked
 
 from engine.connection import Json
 from engine.records import Records
@@ -42,15 +43,12 @@ def forget_versions(store: Store, query: Json, on_step: Callable[[], None] = lam
     """Those among the matches that no undo can need any more."""
     if not store.find_live(Replaced.KIND):
         return
-    for kept_by in _in_batches(store, query):
+    versions = Records(store, Replaced)
+    versions.refresh()
+    hits = store.engine.scan(store.index(Replaced.KIND), {"query": query, "_source": ["import_id"]})
+    for some in chunked(hits, _AT_ONCE):
+        kept_by = {hit["_id"]: hit["_source"]["import_id"] for hit in some}
         imports = Records(store, ImportRecord).get_all(list(set(kept_by.values())))
         needed = {each.id for each in imports.values() if each.can_be_undone}
-        Records(store, Replaced).remove(*(key for key in kept_by if kept_by[key] not in needed))
+        versions.remove(*(key for key in kept_by if kept_by[key] not in needed))
         on_step()
-
-
-def _in_batches(store: Store, query: Json) -> Iterator[dict[str, str]]:
-    Records(store, Replaced).refresh()
-    hits = store.engine.scan(store.index(Replaced.KIND), {"query": query, "_source": ["import_id"]})
-    while batch := {hit["_id"]: hit["_source"]["import_id"] for hit in islice(hits, _AT_ONCE)}:
-        yield batch

@@ -6,6 +6,7 @@ from datetime import datetime
 from itertools import chain
 from urllib.parse import urlencode
 
+from more_itertools import chunked
 from pydantic import BaseModel, Field
 
 from engine.connection import Json
@@ -100,8 +101,8 @@ def message_of(monitor: Monitor, news: News, public_url: str) -> Message:
 
 def _told(ranking: Ranking, stories: Sequence[int], public_url: str) -> list[ToldStory]:
     firsts: dict[int, Json] = {}
-    for start in range(0, len(stories), _STORIES_AT_ONCE):
-        batch, fields = stories[start : start + _STORIES_AT_ONCE], list(Publisher.model_fields)
+    fields = list(Publisher.model_fields)
+    for batch in chunked(stories, _STORIES_AT_ONCE):
         firsts |= ranking.everything("oldest").best_documents("story", batch, fields)
     return [
         ToldStory(

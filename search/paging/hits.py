@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
+from more_itertools import chunked
 from pydantic import BaseModel, Field
 
 from corpus.document import StoredArticle
@@ -83,8 +84,7 @@ def tone_and_heat_of(result: Result, ranking: Ranking) -> Json:
 def hits_of_stories(ranking: Ranking, stories: Sequence[int]) -> Iterator[SearchHit]:
     """The earliest match of each story, in the order given."""
     by_age = ranking.changed(sort="oldest")
-    for start in range(0, len(stories), _STORIES_A_LOOKUP):
-        batch = stories[start : start + _STORIES_A_LOOKUP]
+    for batch in chunked(stories, _STORIES_A_LOOKUP):
         earliest, totals = by_age.best_hits("story", batch), by_age.totals("story", batch)
         for story in batch:
             result = Result(earliest[story], totals[story].size, totals[story].counts)

@@ -6,6 +6,8 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from more_itertools import chunked
+
 from corpus.errors import InputError
 from corpus.words import segmenter_for
 from engine.connection import Json
@@ -137,9 +139,7 @@ class Ranking:
     def groups(self, field: str, values: Collection[Any]) -> dict[Any, Group]:
         """For each value, its best-ranked match and how many there are: one terms lookup."""
         groups: dict[Any, Group] = {}
-        pending = list(values)
-        for start in range(0, len(pending), WINDOW):
-            chunk = pending[start : start + WINDOW]
+        for chunk in chunked(values, WINDOW):
             answer = self.snapshot.search(
                 self.request(len(chunk), only=[{"terms": {field: chunk}}])
                 | {

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 import numpy as np
+from more_itertools import sliced
 
 from corpus.hamming import greedy_keepers, near_any, packed, probe_terms
 from search.paging.ranking import Group, Position, Ranking
@@ -70,8 +71,8 @@ class SimhashJudge:
 
     def _probe(self, terms: np.ndarray) -> None:
         self._probed = np.union1d(self._probed, terms)
-        for start in range(0, len(terms), _MAX_TERMS):
-            lookup = {"terms": {"segments": terms[start : start + _MAX_TERMS].tolist()}}
+        for some in sliced(terms, _MAX_TERMS):
+            lookup = {"terms": {"segments": some.tolist()}}
             found = self._ranking.aggregate(
                 {"simhashes": terms_of("simhash", MAX_CANDIDATES + 1)}, only=[lookup]
             )

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from itertools import islice
+
+from more_itertools import chunked
 
 from engine.connection import Json
 from engine.errors import TooManyClauses
@@ -25,8 +26,7 @@ def hits_of_each(scope: Ranking, queries: Iterable[str]) -> dict[str, int]:
             require_fields(expression := parse(query), snapshot)
             clauses[query] = match_clause(expanded(expression, snapshot)[0], snapshot.format)
     counts: dict[str, int] = {}
-    pending = iter(clauses)
-    while batch := list(islice(pending, QUERIES_AT_ONCE)):
+    for batch in chunked(clauses, QUERIES_AT_ONCE):
         filters = [clauses[query] for query in batch]
         with suppress(TooManyClauses):
             any_of_them = {"bool": {"should": filters}}

@@ -10,13 +10,15 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Self
 
+from more_itertools import chunked
 from pydantic import BaseModel, Field
 
 from engine.connection import Json
 from engine.records import Record, Records
 from engine.snapshots import Snapshot
-from recommend.catalogue import in_batches
 from search.query.criteria import Flag, Search
+
+_AT_ONCE = 10_000
 
 
 class Act(BaseModel):
@@ -78,7 +80,7 @@ class Flags:
         # Most stories have no record, so the clause lists those that differ from them.
         as_most = is_wanted(Triage())
         others = [story for story, triage in self.triage.items() if is_wanted(triage) != as_most]
-        terms = [{"terms": {"story": some}} for some in in_batches(others)]
+        terms = [{"terms": {"story": some}} for some in chunked(others, _AT_ONCE)]
         return {
             "bool": {"must_not": terms} if as_most else {"should": [{"match_none": {}}, *terms]}
         }
@@ -107,7 +109,7 @@ def _resolved(snapshot: Snapshot, monitor_id: str, _acts: int) -> Flags:
 
 def stories_by_id(snapshot: Snapshot, article_ids: Sequence[str]) -> dict[str, int]:
     stories: dict[str, int] = {}
-    for ids in in_batches(sorted(set(article_ids))):
+    for ids in chunked(sorted(set(article_ids)), _AT_ONCE):
         fields = {"stored_fields": "_none_", "docvalue_fields": ["id", "story"]}
         answer = snapshot.search({"size": len(ids), "query": {"terms": {"id": ids}}, **fields})
         stories |= {h["fields"]["id"][0]: h["fields"]["story"][0] for h in answer["hits"]["hits"]}

@@ -31,7 +31,7 @@ def events(
 
     Exit status: 0 if everything went in, 3 if only part did, 1 if nothing did.
     """
-    from itertools import islice
+    from more_itertools import chunked
 
     from indexer.files import ReadOptions, column_map_of
     from indexer.files.options import zone_named
@@ -51,7 +51,7 @@ def events(
     with ImportReport(paths, rejects, dry_run=False) as report:
         stream = read_events(paths, options, report.add)
         with report.console.status("Importing events") as status:
-            while some := list(islice(stream, _EVENTS_A_BULK)):
+            for some in chunked(stream, _EVENTS_A_BULK):
                 new += record_events(store, some)
                 read += len(some)
                 status.update(f"Importing events: {read:,}")

@@ -1,13 +1,18 @@
 """Trending by the hour with one half-life, and bookmarks without pages."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
+from typing import TypeVar
+
+from more_itertools import chunked
 
 from corpus.document import StoredArticle
 from engine.store import Store
 from recommend.bookmarks import bookmark_page
+from recommend.catalogue import MAX_TERMS
 from recommend.settings import RecommendSettings
 from recommend.trending import HOUR
 
+T = TypeVar("T")
 ARTICLES_AN_HOUR = 50
 
 
@@ -31,3 +36,7 @@ def heat_of(
         for article_id, count in readers.items():
             heat[article_id] = heat.get(article_id, 0) + weight * count
     return heat
+
+
+def in_batches(values: Collection[T]) -> Iterator[list[T]]:
+    return chunked(values, MAX_TERMS)

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Generic, TypeVar
 
 import orjson
+from more_itertools import chunked
 
 from corpus.errors import InputError
 from engine.store import Store
@@ -57,8 +58,8 @@ def articles_cargo(store: Store, options: ReadOptions, topic: str = "") -> Cargo
 
     def write(entries: Sequence[Entry]) -> Haul:
         haul = Haul()
-        for start in range(0, len(entries), ENTRIES_AT_ONCE):
-            articles = Identities(store).settled(entries[start : start + ENTRIES_AT_ONCE])
+        for some in chunked(entries, ENTRIES_AT_ONCE):
+            articles = Identities(store).settled(some)
             done = write_articles(store, articles, recording)
             ids = [each.id for each in reversed(articles)]
             haul += Haul(

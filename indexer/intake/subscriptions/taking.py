@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from itertools import islice
 
 import xxhash
+from more_itertools import chunked
 
 from corpus.article import Article
 from corpus.document import digest_of
@@ -48,8 +49,8 @@ def take(store: Store, source: Source, reading: Reading, pages: Pages) -> tuple[
     outcomes: Counter[Outcome] = Counter()
     recording = Recording(store, "subscription", source.name)
     recording.count({"rejected": len(refused), "unchanged": len(reading.articles) - len(articles)})
-    for start in range(0, len(articles), _BATCH):
-        outcomes += write_articles(store, articles[start : start + _BATCH], recording)
+    for some in chunked(articles, _BATCH):
+        outcomes += write_articles(store, some, recording)
     set_aside(store, source.id, [each for key, each in refused.items() if key not in before.seen])
 
     current = dict.fromkeys(refused, "") | versions
