@@ -1,6 +1,7 @@
 """Which errors a user can act on, and how the command words them."""
 
 from pydantic import ValidationError
+from pydantic_core import ErrorDetails
 
 from corpus.errors import InputError
 from engine.errors import EngineError
@@ -15,21 +16,17 @@ def explain(error: Exception) -> str | None:
             "An argument or a setting is not valid Unicode. Check that the terminal or the script "
             "uses the locale's encoding, which is usually UTF-8."
         )
-    if isinstance(error, ValidationError) and error.title == "Settings":
-        return "; ".join(
-            f"TINGCHAO_{'__'.join(map(str, problem['loc'])).upper()}: {problem['msg']}"
-            for problem in error.errors()
-        )
-    if isinstance(error, ValidationError) and error.title in (
-        "Search",
-        "Plan",
-        "Options",
-        "Subscription",
-    ):
-        return "; ".join(f"{problem['loc'][0]}: {problem['msg']}" for problem in error.errors())
+    if isinstance(error, ValidationError):
+        return "; ".join(_worded(fault, error.title) for fault in error.errors())
     if isinstance(error, EngineError | InputError | OSError):
         return str(error)
     return None
+
+
+def _worded(fault: ErrorDetails, model: str) -> str:
+    place = [*map(str, fault["loc"])] or [model]
+    name = f"TINGCHAO_{'__'.join(place).upper()}" if model == "Settings" else place[0]
+    return f"{name}: {fault['msg']}"
 
 
 def _is_about_broken_text(error: Exception) -> bool:
