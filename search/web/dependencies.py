@@ -1,12 +1,14 @@
-"""What FastAPI hands to a route."""
+"""What FastAPI hands to a route, or checks before it runs."""
 
 from typing import Annotated
 
 from fastapi import Depends, Request
+from starlette.concurrency import run_in_threadpool
 
 from corpus.errors import InputError
 from search.access.callers import Caller
 from search.access.users import User, find_user
+from search.monitors.saved import find_monitor
 from search.service import Service
 
 
@@ -33,3 +35,9 @@ def _user_of(service: CurrentService, caller: CurrentCaller) -> User:
 
 
 CurrentUser = Annotated[User, Depends(_user_of)]
+
+
+async def check_flags_of(request: Request, service: CurrentService) -> None:
+    """For the routes that take a search. A mistyped id would pass for a monitor without flags."""
+    if monitor_id := request.query_params.get("flags_of"):
+        await run_in_threadpool(find_monitor, service, monitor_id)

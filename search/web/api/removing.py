@@ -2,14 +2,14 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Depends, Query, Request
 from pydantic import BaseModel, Field
 
 from indexer.blocklist import Block, BlockedField, all_blocks, block, unblock
 from search.query.criteria import Search
 from search.stories.deleting import Counted, Deleted, count_to_delete, delete_counted
 from search.web.auditing import add_details
-from search.web.dependencies import CurrentCaller, CurrentService
+from search.web.dependencies import CurrentCaller, CurrentService, check_flags_of
 
 router = APIRouter(prefix="/api", tags=["removing"])
 
@@ -27,13 +27,13 @@ class Blocks(BaseModel):
     blocklist: list[Block]
 
 
-@router.get("/deletion")
+@router.get("/deletion", dependencies=[Depends(check_flags_of)])
 def count_matches(service: CurrentService, search: Annotated[Search, Query()]) -> Counted:
     """What deleting this search's matches would delete. Nothing is changed."""
     return count_to_delete(service, search)
 
 
-@router.post("/deletion")
+@router.post("/deletion", dependencies=[Depends(check_flags_of)])
 def delete_matches(
     request: Request, service: CurrentService, confirmed: Annotated[Confirmed, Query()]
 ) -> Deleted:

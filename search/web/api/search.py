@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Depends, Query
 from fastapi.responses import StreamingResponse
 from pydantic import Field
 
@@ -16,10 +16,10 @@ from search.paging.counting import Count, count
 from search.paging.folded import Folded, folded_into
 from search.paging.results import MAX_PAGE_SIZE, SearchPage, on_latest, search_page
 from search.query.criteria import Label, Name, Search
-from search.web.dependencies import CurrentService
+from search.web.dependencies import CurrentService, check_flags_of
 from search.web.downloads import download
 
-router = APIRouter(prefix="/api/search", tags=["search"])
+router = APIRouter(prefix="/api/search", tags=["search"], dependencies=[Depends(check_flags_of)])
 
 
 class PageRequest(Search):

@@ -75,6 +75,19 @@ def test_flags_are_exported(client, store, monitor):
     assert client.get("/api/search?flag=important").status_code == 400
 
 
+def test_every_route_refuses_the_flags_of_an_unknown_monitor(client):
+    routes = [
+        (method, path)
+        for path, operations in client.app.openapi()["paths"].items()
+        for method, operation in operations.items()
+        if any(each["name"] == "flags_of" for each in operation.get("parameters", ()))
+    ]
+    assert len(routes) >= 10
+    for route in routes:
+        answer = client.request(*route, params={"q": "云溪", "flags_of": "abc123"})
+        assert answer.json()["detail"] == "There is no monitor with the id 'abc123'.", route
+
+
 def test_irrelevant_silences_one_monitor_and_outlasts_regrouping(new_store, hook):
     service = Service(store := new_store())
     plans = [Plan(name=name, q="云溪") for name in "甲乙"]
