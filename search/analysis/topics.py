@@ -14,7 +14,7 @@ from search.paging.counting import count
 from search.paging.hits import SearchHit, hits_of_stories
 from search.paging.ranking import Ranking
 from search.paging.totals import terms_of
-from search.query.topic_ids import topic_id_of
+from search.query.topic_ids import topic_ids_of
 from search.query.topics import MAX_STORIES, TopicStories, topics_among
 
 MAX_TOPICS = 5_000
@@ -59,11 +59,12 @@ def topics(ranking: Ranking, size: int = 30, order: Order = "size") -> Topics:
     if order == "growth":
         ranked.sort(key=growth_of, reverse=True)
     shown = ranked[:size]
-    leads = hits_of_stories(ranking, [topic.lead for topic in shown])
+    leads = list(hits_of_stories(ranking, [topic.lead for topic in shown]))
+    ids = topic_ids_of((lead.id for lead in leads), ranking.search)
     tallies = tallies_of(ranking, [list(topic.copies) for topic in shown])
     listed = [
-        _described(ranking, topic, lead, tally, growth_of(topic))
-        for topic, lead, tally in zip(shown, leads, tallies, strict=True)
+        _described(ranking, topic, topic_id, lead, tally, growth_of(topic))
+        for topic, topic_id, lead, tally in zip(shown, ids, leads, tallies, strict=True)
     ]
     if order == "time":
         listed.sort(key=lambda topic: topic.first_at.timestamp() if topic.first_at else UNDATED)
@@ -83,10 +84,10 @@ def _found(ranking: Ranking) -> Sequence[TopicStories]:
 
 
 def _described(
-    ranking: Ranking, topic: TopicStories, lead: SearchHit, tally: Tally, growth: int
+    ranking: Ranking, topic: TopicStories, topic_id: str, lead: SearchHit, tally: Tally, growth: int
 ) -> Topic:
     return Topic(
-        id=ranking.search.topic or topic_id_of(lead.id, ranking.search),
+        id=ranking.search.topic or topic_id,
         lead=lead,
         words=list(topic.words),
         story_ids=list(map(story_id_of, topic.copies)),

@@ -5,6 +5,7 @@ topic without changing what the topic is.
 """
 
 import base64
+from collections.abc import Iterable
 
 from pydantic import TypeAdapter
 
@@ -15,12 +16,12 @@ _PARTS = TypeAdapter(tuple[str, Search])
 _NOT_ABOUT_MATCHING = {"sort", "dedup", "max_distance"}
 
 
-def topic_id_of(article_id: str, search: Search) -> str:
+def topic_ids_of(article_ids: Iterable[str], search: Search) -> list[str]:
     # A request may be a subclass, with a size or a format.
     matching = Search.model_fields.keys() - _NOT_ABOUT_MATCHING
     among = Search.model_validate(search.model_dump(include=matching))
-    stated = _PARTS.dump_json((article_id, among), exclude_defaults=True)
-    return base64.urlsafe_b64encode(stated).decode().rstrip("=")
+    stated = (_PARTS.dump_json((each, among), exclude_defaults=True) for each in article_ids)
+    return [base64.urlsafe_b64encode(each).decode().rstrip("=") for each in stated]
 
 
 def parts_of(topic_id: str) -> tuple[str, Search]:
