@@ -11,6 +11,7 @@ import orjson
 
 from engine.connection import Json
 from engine.outbound import AllowList, Answer, Client, RequestFailed, Target
+from search.channels.bodies import bodies_of
 from search.channels.message import DeliveryFailed, Message, OutOfReach
 
 Format = Literal["json", "wecom", "dingtalk", "feishu"]
@@ -47,20 +48,24 @@ class Webhook:
         return (self.url, limit) if limit else None
 
     def send(self, message: Message) -> None:
+        if self.format == "json":
+            for body in bodies_of(message.payload):
+                self._post(self.url, body)
+            return
         if self.format == "feishu":
             time.sleep(_FEISHU_PAUSE)
+        self._check_bot_answer(self._post(*self._bot_request(message)))
+
+    def _post(self, url: str, body: Json) -> Answer:
         try:
-            answer = self.client.post(*self._request(message))
+            answer = self.client.post(url, body)
         except RequestFailed as error:
             raise OutOfReach(str(error)) from None
         if not 200 <= answer.status < 300:
             raise DeliveryFailed(f"The webhook answered HTTP {answer.status}.")
-        if self.format != "json":
-            self._check_bot_answer(answer)
+        return answer
 
-    def _request(self, message: Message) -> tuple[str, Json]:
-        if self.format == "json":
-            return self.url, message.payload
+    def _bot_request(self, message: Message) -> tuple[str, Json]:
         text = message.text(MAX_TEXT_BYTES)
         if self.format == "feishu":
             body: Json = {"msg_type": "text", "content": {"text": text}}

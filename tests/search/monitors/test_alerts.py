@@ -5,10 +5,12 @@ import hmac
 import secrets
 from concurrent.futures import ThreadPoolExecutor
 
+import orjson
 import pytest
 
 from engine.jobs import JobFailed
 from indexer.writer import write_articles
+from search.channels import bodies
 from search.channels.webhooks import Webhook
 from search.monitors import alerts, saved
 from search.service import Service
@@ -92,6 +94,30 @@ def test_a_failed_delivery_is_tried_again(check, hook, style, refusal):
     assert check(webhook_format=style).exit_code == check(webhook_format=style).exit_code == 0
     assert len(hook.received) == 2
     assert hook.received[0] == hook.received[1]
+
+
+def test_many_stories_go_in_several_bodies_and_a_refusal_loses_none(
+    check, hook, store, monkeypatch
+):
+    monkeypatch.setattr(bodies, "MAX_BODY_BYTES", 5_000)
+    write_articles(store, [story(f"many{seed}")[0] for seed in range(12)])
+    accepted, hook.answer = hook.answer, (500, {})
+    assert check().exit_code == 1
+    hook.answer = accepted
+    hook.received.clear()
+    assert check().exit_code == check().exit_code == 0
+    sent = [body for _, body in hook.received]
+    ids = [each["id"] for body in sent for each in body["stories"]]
+    assert len(ids) == len(set(ids)) == 13
+    assert all(body["new_stories"] == len(body["stories"]) for body in sent)
+    assert max(len(orjson.dumps(body)) for body in sent) <= 5_000
+
+
+def test_spikes_are_in_the_first_body_only(monkeypatch):
+    monkeypatch.setattr(bodies, "MAX_BODY_BYTES", 1)
+    payload = {"new_stories": 3, "stories": [1, 2, 3], "surges": [4], "volume": 5}
+    told = [tuple(body.values()) for body in bodies.bodies_of(payload)]
+    assert told == [(1, [1], [4], 5), (1, [2], [], None), (1, [3], [], None)]
 
 
 def test_a_wecom_message_fits_its_limit_and_calls_nobody(check, hook, store):
