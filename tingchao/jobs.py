@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Collection
 from datetime import UTC, datetime
 from functools import partial
 
@@ -26,6 +27,7 @@ from search.briefings.schedules import is_any_due
 from search.channels.webhooks import Webhook
 from search.monitors.alerts import deliver_alerts
 from search.monitors.deliveries import LOG_KEPT, Delivery
+from search.monitors.sparing import TriagedStories
 from search.monitors.spikes import SPIKES_KEPT, Spike
 from search.service import Service
 from tingchao.collecting import collecting_jobs
@@ -36,7 +38,7 @@ _LOOK_FOR_EVENTS = 300.0
 _RETENTION_INTERVAL = 3600.0
 _TRACES_KEPT_SECONDS = 24 * 3600
 _FAILURES_NAMED = 5
-_FEED_PATIENCE = 120.0
+_WAIT_FOR_POLLS = 120.0
 
 _log = logging.getLogger("tingchao.jobs")
 
@@ -44,11 +46,11 @@ _log = logging.getLogger("tingchao.jobs")
 def jobs_of(settings: Settings, service: Service) -> list[Job]:
     """An interval of 0 turns a job off."""
     store, days = service.store, settings.retention_days
-    feed_patience = _FEED_PATIENCE if settings.collect_interval else 0
+    wait_for_polls = _WAIT_FOR_POLLS if settings.collect_interval else 0
     jobs = [
         Job("upgrade", _UPGRADE_INTERVAL if settings.auto_upgrade else 0, partial(upgrade, store)),
         Job("alerts", settings.alert_interval, partial(alert, service, service.webhook)),
-        Job("briefings", settings.briefing_interval, partial(brief, service, feed_patience)),
+        Job("briefings", settings.briefing_interval, partial(brief, service, wait_for_polls)),
         Job(
             "recommend",
             min(settings.recommend_interval, _LOOK_FOR_EVENTS),
@@ -92,10 +94,10 @@ def alert(service: Service, webhook: Webhook | None, progress: Progress) -> None
     _fail_for(failures)
 
 
-def brief(service: Service, feed_patience: float, progress: Progress) -> None:
+def brief(service: Service, wait_for_polls: float, progress: Progress) -> None:
     if is_any_due(service.store, datetime.now(service.zone)):
         # After downtime, subscriptions have yet to bring what was published meanwhile.
-        deadline = time.monotonic() + feed_patience
+        deadline = time.monotonic() + wait_for_polls
         while time.monotonic() < deadline and due_subscriptions(service.store):
             progress(0, 0)
             time.sleep(1)
@@ -117,7 +119,12 @@ def build_recommendations(service: Service, interval: float, _: Progress) -> Non
 
 
 def retain(store: Store, days: int, progress: Progress) -> None:
-    if deleted := delete_old(store, days, partial(bookmarked_among, store), progress):
+    triaged = TriagedStories(store)
+
+    def spared(article_ids: Collection[str]) -> set[str]:
+        return bookmarked_among(store, article_ids) | triaged.articles_among(article_ids)
+
+    if deleted := delete_old(store, days, spared, progress):
         _log.info("Deleted %s articles that were over %d days old.", f"{deleted:,}", days)
 
 

@@ -20,7 +20,7 @@ MAX_STORIES = 100
 MAX_NOTE_CHARS = 2_000
 
 # An act outlasts the deletion of all but one of them.
-_ANCHORS = 10
+_COPIES_NAMED = 10
 
 
 class Flagging(BaseModel):
@@ -67,7 +67,7 @@ def flag_stories(
                 id=secrets.token_hex(10),
                 monitor_id=monitor.id,
                 # A story's acts name the same articles, so that a split keeps them together.
-                article_ids=before.anchors.get(story) or _anchors(snapshot, story, article_id),
+                article_ids=before.article_ids.get(story) or _to_name(snapshot, story, article_id),
                 act=change,
             )
             for story, article_id in {story: id_ for id_, story in story_of.items()}.items()
@@ -90,8 +90,8 @@ def _change(triage: Triage, act: Act) -> Act | None:
     return act.model_copy(update=changes) if set(changes.values()) != {None} else None
 
 
-def _anchors(snapshot: Snapshot, story: int, shown: str) -> tuple[str, ...]:
+def _to_name(snapshot: Snapshot, story: int, shown: str) -> tuple[str, ...]:
     # The newest are the last that retention deletes.
-    copies = {"size": _ANCHORS, "query": {"term": {"story": story}}, "sort": ["newest"]}
+    copies = {"size": _COPIES_NAMED, "query": {"term": {"story": story}}, "sort": ["newest"]}
     hits = snapshot.search(copies | {"_source": False})["hits"]["hits"]
     return tuple(dict.fromkeys([shown, *(hit["_id"] for hit in hits)]))

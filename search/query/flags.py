@@ -64,7 +64,7 @@ class Triage(BaseModel):
 class Flags:
     triage: Mapping[int, Triage]
     """By story."""
-    anchors: Mapping[int, tuple[str, ...]]
+    article_ids: Mapping[int, tuple[str, ...]]
     """The articles that the story's last act named."""
 
     def of(self, story: int) -> Triage:
@@ -99,12 +99,12 @@ def _resolved(snapshot: Snapshot, monitor_id: str, _acts: int) -> Flags:
     orphans = (each for each in records if each.article_ids[0] not in story_of)
     story_of |= stories_by_id(snapshot, [id_ for each in orphans for id_ in each.article_ids])
     histories: defaultdict[int, list[Act]] = defaultdict(list)
-    anchors = {}
+    named = {}
     for record in sorted(records, key=lambda each: (each.act.at, each.id)):
         if stories := [story_of[id_] for id_ in record.article_ids if id_ in story_of]:
             histories[stories[0]].append(record.act)
-            anchors[stories[0]] = record.article_ids
-    return Flags({story: Triage.of(acts) for story, acts in histories.items()}, anchors)
+            named[stories[0]] = record.article_ids
+    return Flags({story: Triage.of(acts) for story, acts in histories.items()}, named)
 
 
 def stories_by_id(snapshot: Snapshot, article_ids: Sequence[str]) -> dict[str, int]:

@@ -7,6 +7,7 @@ from itertools import combinations
 
 import pytest
 
+from indexer import removing
 from indexer.decisions import merge_stories, split_article
 from indexer.rebuild import rebuild
 from indexer.writer import delete_article, write_articles
@@ -20,6 +21,7 @@ from search.monitors.status import status_of
 from search.monitors.triage import Flagging, flag_stories
 from search.service import Service
 from tests.searching import hits_of, ids_of, story
+from tingchao.jobs import retain
 
 LAN, MU = Caller("岚", "analyst", "1"), Caller("穆", "analyst", "2")
 
@@ -116,3 +118,26 @@ def test_a_flag_outlasts_the_article_on_which_it_was_set(store, monitor):
     flag(store, monitor, "z-0", flag="handled")
     delete_article(store, "z-0")
     assert ids_of(Service(store), flags_of=monitor.id, flag=["handled"]) == {"z-1"}
+
+
+def test_retention_spares_the_stories_that_analysts_worked_on(new_store, monkeypatch):
+    service = Service(store := new_store())
+    monitor = saved.create_monitor(service, Plan(name="供水", q="云溪"))
+    small = ("noted", "assigned", "irrelevant", "unflagged", "untouched")
+    articles = [*story("late", minutes=-99), *story("large", 13), *story("handled", 2)]
+    write_articles(store, [*articles, *(story(seed)[0] for seed in small)])
+    flag(store, monitor, "large-5", "unflagged-0", flag="important")
+    flag(store, monitor, "unflagged-0", flag="none")
+    flag(store, monitor, "handled-0", flag="handled")
+    flag(store, monitor, "noted-0", "irrelevant-0", note="待核实")
+    flag(store, monitor, "irrelevant-0", flag="irrelevant")
+    flag(store, monitor, "assigned-0", assignee="穆")
+    split_article(store, "handled-1")
+
+    monkeypatch.setattr(removing, "ARTICLES_A_TURN", 10)
+    retain(store, 30, lambda *_: flag(store, monitor, "late-0", flag="important"))
+    whole = {f"large-{n}" for n in range(13)}
+    assert ids_of(service) == whole | {"handled-0", "noted-0", "assigned-0", "late-0"}
+    saved.delete_monitor(service, monitor.id)
+    retain(store, 30, lambda *_: None)
+    assert ids_of(service) == set()
