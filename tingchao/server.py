@@ -16,43 +16,15 @@ import uvicorn
 from corpus.errors import InputError
 from engine.jobs import Runner
 from engine.node.watch import kept_alive
-from engine.outbound import AllowList, Client
 from tingchao.logs import SERVICE_FORMAT, log_config
-from tingchao.settings import Settings, revealed
-from tingchao.wiring import embedded_node, mail_server_of, open_store, webhook_of
+from tingchao.settings import Settings
+from tingchao.wiring import embedded_node, open_service, open_store
 
 if TYPE_CHECKING:
     from fastapi import FastAPI
 
-    from search.service import Service
 
 _log = logging.getLogger("tingchao.service")
-
-
-def open_service(settings: Settings) -> "Service":
-    from search.access.origins import origins_in
-    from search.access.tokens import Access
-    from search.service import Service
-
-    access = Access(
-        revealed(settings.api_token),
-        revealed(settings.read_token),
-        tuple(settings.allowed_hosts.lower().replace(",", " ").split()),
-        origins_in(settings.cors_origins),
-        settings.always_sign_in,
-    )
-    outbound = Client(AllowList.parse(settings.private_addresses))
-    return Service(
-        open_store(settings),
-        settings.time_zone,
-        settings.recommend,
-        access,
-        outbound,
-        (settings.public_url or Service.public_url).rstrip("/"),
-        webhook_of(settings),
-        mail_server_of(settings),
-        undo_days=settings.undo_days,
-    )
 
 
 def create_app(settings: Settings | None = None) -> "FastAPI":

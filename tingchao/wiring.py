@@ -1,12 +1,18 @@
 """From settings to working objects."""
 
+from typing import TYPE_CHECKING
+
 from engine.connection import Endpoint
 from engine.gateway import Engine
 from engine.node import Distribution, Node
+from engine.outbound import AllowList, Client
 from engine.store import Store
 from search.channels.mail import MailServer
 from search.channels.webhooks import Webhook
 from tingchao.settings import Settings, revealed
+
+if TYPE_CHECKING:
+    from search.service import Service
 
 
 def open_store(settings: Settings) -> Store:
@@ -22,6 +28,32 @@ def open_store(settings: Settings) -> Store:
     )
     return Store(
         Engine(endpoint), settings.index, settings.shards, settings.replicas, settings.time_zone
+    )
+
+
+def open_service(settings: Settings) -> "Service":
+    from search.access.origins import origins_in
+    from search.access.tokens import Access
+    from search.service import Service
+
+    access = Access(
+        revealed(settings.api_token),
+        revealed(settings.read_token),
+        tuple(settings.allowed_hosts.lower().replace(",", " ").split()),
+        origins_in(settings.cors_origins),
+        settings.always_sign_in,
+    )
+    outbound = Client(AllowList.parse(settings.private_addresses))
+    return Service(
+        open_store(settings),
+        settings.time_zone,
+        settings.recommend,
+        access,
+        outbound,
+        (settings.public_url or Service.public_url).rstrip("/"),
+        webhook_of(settings),
+        mail_server_of(settings),
+        undo_days=settings.undo_days,
     )
 
 

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from tingchao.commands.monitor import MonitorId
+from tingchao.commands.opening import current_service, current_store
 from tingchao.commands.output import write_whole
 from tingchao.commands.search_options import Since, Until
 
@@ -15,7 +17,6 @@ if TYPE_CHECKING:
 app = typer.Typer(name="briefing", help="Make and schedule briefings.", no_args_is_help=True)
 
 Language = Literal["zh", "en"]
-MonitorId = Annotated[str, typer.Argument(help="From `monitor list`.")]
 Output = Annotated[
     Path | None,
     typer.Option(
@@ -40,11 +41,9 @@ def make(
     from search.briefings.contents import Edits, edited
     from search.briefings.gathering import briefing_for
     from search.monitors.saved import find_monitor
-    from tingchao.server import open_service
-    from tingchao.settings import Settings
 
     edits = Edits(title=title, summary=summary, drop=drop or [], first=first or [])
-    service = open_service(Settings())
+    service = current_service()
     briefing = briefing_for(service, find_monitor(service, monitor_id), since, until)
     _write(edited(briefing, edits), output, language)
 
@@ -62,11 +61,9 @@ def schedule(
     from search.briefings.schedules import Timing, remove_schedule, set_schedule
     from search.monitors.saved import find_monitor
     from tingchao.audited import audited
-    from tingchao.server import open_service
-    from tingchao.settings import Settings
 
     timing = Timing.model_validate({"at": at.zfill(5), "weekday": weekday, "language": language})
-    monitor = find_monitor(service := open_service(Settings()), monitor_id)
+    monitor = find_monitor(service := current_service(), monitor_id)
     if off:
         remove_schedule(service.store, monitor.id, every)
     else:
@@ -83,10 +80,8 @@ def list_kept(
     """Print the id, number of articles and state of each briefing that a schedule has made."""
     from search.briefings.kept import kept_briefings
     from search.monitors.saved import find_monitor
-    from tingchao.server import open_service
-    from tingchao.settings import Settings
 
-    monitor = find_monitor(service := open_service(Settings()), monitor_id)
+    monitor = find_monitor(service := current_service(), monitor_id)
     for kept in kept_briefings(service.store, monitor.id, size):
         print(kept.id, kept.briefing.articles, kept.state, sep="\t")
 
@@ -99,10 +94,8 @@ def get(
 ) -> None:
     """Write a scheduled briefing as it was made."""
     from search.briefings.kept import find_kept
-    from tingchao.server import open_service
-    from tingchao.settings import Settings
 
-    kept = find_kept(open_service(Settings()).store, monitor_id, briefing_id)
+    kept = find_kept(current_store(), monitor_id, briefing_id)
     _write(kept.briefing, output, kept.language)
 
 
@@ -110,11 +103,9 @@ def get(
 def run() -> None:
     """Make and send the briefings that are due, as a running service does by itself."""
     from search.briefings.rounds import run_schedules
-    from tingchao.server import open_service
-    from tingchao.settings import Settings
     from tingchao.terminal import printable
 
-    failures = run_schedules(open_service(Settings()))
+    failures = run_schedules(current_service())
     for failure in failures:
         print(f"Error: {printable(failure)} The next run tries again.", file=sys.stderr)
     raise typer.Exit(int(bool(failures)))

@@ -19,8 +19,8 @@ def demo(
     from tingchao.commands.serve import run_service
     from tingchao.sample import sample_articles
     from tingchao.sample.desk import sample_monitors, work_through
-    from tingchao.server import open_service
     from tingchao.settings import Settings
+    from tingchao.wiring import open_service
 
     own = Settings()
     # The demo neither collects real articles nor sends invented ones to a real group.

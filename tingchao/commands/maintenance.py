@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from tingchao.commands.opening import current_store
 from tingchao.progress import progress_bar
 
 app = typer.Typer()
@@ -66,11 +67,9 @@ def rebuild(
     from indexer.dictionary_file import read_dictionary
     from indexer.rebuild import rebuild
     from tingchao.audited import audited
-    from tingchao.settings import Settings
-    from tingchao.wiring import open_store
 
     words = read_dictionary(dictionary) if dictionary else None
-    store = open_store(Settings())
+    store = current_store()
     with progress_bar("Rebuilding", stored_counts(store).get("articles", 0)) as advance:
         articles = rebuild(store, words, advance)
     audited(store, "rebuild", dictionary=dictionary)
@@ -87,14 +86,12 @@ def backup(
     from corpus.errors import InputError
     from engine.builds import drop_leftovers
     from indexer.backup import back_up, described, stored_counts
-    from tingchao.settings import Settings
-    from tingchao.wiring import open_store
 
     if file.exists() and not (replace and file.is_file()):
         raise InputError(f"{file} exists. Choose another name, or pass --replace for a plain file.")
     if not file.parent.is_dir():
         raise InputError(f"There is no folder {file.parent}. Create it first.")
-    store = open_store(Settings())
+    store = current_store()
     with progress_bar("Backing up", sum(stored_counts(store).values())) as advance:
         counts = back_up(store, file.resolve(), advance)
     typer.echo(f"Saved to {file} ({described(counts)}).")
@@ -113,11 +110,9 @@ def restore(
     """Load a backup, from this engine or another."""
     from indexer.backup import Backup, described, stored_counts
     from tingchao.audited import audited
-    from tingchao.settings import Settings
-    from tingchao.wiring import open_store
 
     saved = Backup(file)
-    store = open_store(Settings())
+    store = current_store()
     with progress_bar("Restoring", saved.counts.total()) as advance:
         saved.restore(store, advance, replace=replace)
     typer.echo(f"Restored from {file} ({described(saved.counts)}).")

@@ -6,12 +6,15 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from tingchao.commands.opening import current_service
 from tingchao.commands.search_options import Authors, Categories, Excluded, Sources, Tags, Tones
 
 if TYPE_CHECKING:
     from search.monitors.alerts import Report
 
 app = typer.Typer(name="monitor", help="Watch saved searches.", no_args_is_help=True)
+
+MonitorId = Annotated[str, typer.Argument(help="From `monitor list`.")]
 
 
 @app.command()
@@ -37,10 +40,8 @@ def add(
     from search.monitors.rules import Alerts
     from search.monitors.saved import create_monitor
     from tingchao.audited import audited
-    from tingchao.server import open_service
-    from tingchao.settings import Settings
 
-    service = open_service(Settings())
+    service = current_service()
     scope = {
         "source": source,
         "author": author,
@@ -62,30 +63,26 @@ def add(
 def list_all() -> None:
     """Print each monitor's id, name and query."""
     from search.monitors.saved import list_monitors
-    from tingchao.server import open_service
-    from tingchao.settings import Settings
     from tingchao.terminal import printable
 
-    for monitor in list_monitors(open_service(Settings())):
+    for monitor in list_monitors(current_service()):
         print(monitor.id, printable(monitor.plan.name), printable(monitor.plan.query()), sep="\t")
 
 
 @app.command()
-def remove(monitor_id: Annotated[str, typer.Argument(help="From `monitor list`.")]) -> None:
+def remove(monitor_id: MonitorId) -> None:
     """Delete a monitor."""
     from search.monitors.saved import delete_monitor, find_monitor
     from tingchao.audited import audited
-    from tingchao.server import open_service
-    from tingchao.settings import Settings
 
-    name = find_monitor(service := open_service(Settings()), monitor_id).plan.name
+    name = find_monitor(service := current_service(), monitor_id).plan.name
     delete_monitor(service, monitor_id)
     audited(service.store, "monitor_delete", monitor=name, monitor_id=monitor_id)
 
 
 @app.command("flag")
 def flag_articles(
-    monitor_id: Annotated[str, typer.Argument(help="From `monitor list`.")],
+    monitor_id: MonitorId,
     ids: Annotated[list[str], typer.Argument(help="An article of each story.")],
     flag: Annotated[
         Literal["important", "handled", "irrelevant", "none"] | None, typer.Option("--as")
@@ -97,11 +94,9 @@ def flag_articles(
     from search.access.callers import COMMAND_LINE
     from search.monitors.triage import Flagging, flag_stories
     from tingchao.audited import audited
-    from tingchao.server import open_service
-    from tingchao.settings import Settings
 
     asked = Flagging(ids=ids, flag=flag, note=note, assignee=assignee)
-    flag_stories(service := open_service(Settings()), monitor_id, COMMAND_LINE, asked)
+    flag_stories(service := current_service(), monitor_id, COMMAND_LINE, asked)
     audited(service.store, "flag", monitor_id=monitor_id, ids=ids, flag=flag, assignee=assignee)
 
 
@@ -113,10 +108,8 @@ def check() -> None:
     and none is sent by both.
     """
     from search.monitors.alerts import check_monitors
-    from tingchao.server import open_service
-    from tingchao.settings import Settings
 
-    service, failed = open_service(Settings()), False
+    service, failed = current_service(), False
     while True:
         wait = 0.0
         for report in check_monitors(service, service.webhook):

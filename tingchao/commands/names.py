@@ -4,6 +4,8 @@ from typing import Annotated, Literal
 
 import typer
 
+from tingchao.commands.opening import current_service
+
 app = typer.Typer()
 
 
@@ -18,11 +20,9 @@ def names(
     from search.analysis.names import names_among
     from search.paging.results import on_latest
     from search.query.criteria import Search
-    from tingchao.server import open_service
-    from tingchao.settings import Settings
     from tingchao.terminal import printable
 
-    service, search = open_service(Settings()), Search(q=query)
+    service, search = current_service(), Search(q=query)
     found = on_latest(service, search, lambda ranking: names_among(ranking, field, text, size))
     for share in found.names:
         print(share.articles, printable(share.name), sep="\t")

@@ -3,12 +3,18 @@
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+import typer
 
 if TYPE_CHECKING:
     from search.export.results import Format
 
 Kind = TypeVar("Kind", bound=str)
+Output = Annotated[
+    Path | None,
+    typer.Option("--output", "-o", dir_okay=False, help="Write an .xlsx, .csv or .jsonl file."),
+]
 
 
 def write_export(output: Path, pieces_in: Callable[["Format"], Iterable[bytes]]) -> None:

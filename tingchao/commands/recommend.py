@@ -7,6 +7,7 @@ import typer
 
 from recommend.pace import Pace
 from tingchao.commands.file_options import Columns, DateOrder, Encoding, Paths, TimeZone
+from tingchao.commands.opening import current_store
 
 app = typer.Typer()
 group = typer.Typer(name="recommend", help="Build and judge related reading.", no_args_is_help=True)
@@ -165,10 +166,8 @@ def forget(user_id: Annotated[str, typer.Argument(help="The reader.")]) -> None:
     """Delete a reader's events and impressions."""
     from recommend.events import forget_reader
     from tingchao.audited import audited
-    from tingchao.settings import Settings
-    from tingchao.wiring import open_store
 
-    deleted = forget_reader(store := open_store(Settings()), user_id)
+    deleted = forget_reader(store := current_store(), user_id)
     audited(store, "reader_delete", user_id=user_id)
     typer.echo(f"Deleted {deleted:,} events and impressions.")
 

@@ -1,9 +1,10 @@
 """Commands that delete a search's matches, and that keep the blocklist."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
+from tingchao.commands.opening import current_service, current_store
 from tingchao.commands.search_options import (
     Authors,
     Categories,
@@ -14,9 +15,6 @@ from tingchao.commands.search_options import (
     Until,
     search_from,
 )
-
-if TYPE_CHECKING:
-    from engine.store import Store
 
 app = typer.Typer()
 blocklist = typer.Typer(help="Keep sources and authors out.", no_args_is_help=True)
@@ -41,11 +39,9 @@ def delete(
     from search.stories.deleting import count_to_delete, delete_counted
     from tingchao.audited import audited
     from tingchao.progress import progress_bar
-    from tingchao.server import open_service
-    from tingchao.settings import Settings
     from tingchao.terminal import hit_lines, printable
 
-    search, service = search_from(context.params), open_service(Settings())
+    search, service = search_from(context.params), current_service()
     counted = count_to_delete(service, search)
     for hit in counted.sample[:3]:
         Console(soft_wrap=True).print(hit_lines(hit), end="\n\n")
@@ -78,7 +74,7 @@ def add(
     from search.access.callers import COMMAND_LINE
     from tingchao.audited import audited
 
-    store = _store()
+    store = current_store()
     for name in names:
         print(block(store, field, name, COMMAND_LINE.name).id)
         audited(store, "block", name=name)
@@ -90,7 +86,7 @@ def list_all() -> None:
     from indexer.blocklist import all_blocks
     from tingchao.terminal import printable
 
-    for each in all_blocks(_store()):
+    for each in all_blocks(current_store()):
         print(each.id, each.field, printable(each.name), sep="\t")
 
 
@@ -102,11 +98,4 @@ def remove(
     from indexer.blocklist import unblock
     from tingchao.audited import audited
 
-    audited(store := _store(), "unblock", name=unblock(store, block_id).name)
-
-
-def _store() -> "Store":
-    from tingchao.settings import Settings
-    from tingchao.wiring import open_store
-
-    return open_store(Settings())
+    audited(store := current_store(), "unblock", name=unblock(store, block_id).name)

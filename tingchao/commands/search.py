@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from tingchao.commands.opening import current_service
 from tingchao.commands.output import write_export
 from tingchao.commands.search_options import (
     Authors,
@@ -59,13 +60,11 @@ def search(
     from search.paging.heat import MAX_HOT_RESULTS
     from search.paging.results import on_latest, search_page
     from search.query.syntax import parse
-    from tingchao.server import open_service
-    from tingchao.settings import Settings
     from tingchao.terminal import hit_lines, query_notes
 
     wanted = search_from(context.params)
     parse(query)  # A fault in it is told without waiting for the engine.
-    service = open_service(Settings())
+    service = current_service()
     page = search_page(service, wanted, size, cursor)
     if as_json:
         print(page.model_dump_json())
@@ -111,8 +110,6 @@ def export(
 ) -> None:
     """Write every result of a search to a file, with its copies and first publisher."""
     from search.export.results import export
-    from tingchao.server import open_service
-    from tingchao.settings import Settings
 
     wanted = search_from(context.params)
-    write_export(output, lambda kind: export(open_service(Settings()), wanted, kind, headers))
+    write_export(output, lambda kind: export(current_service(), wanted, kind, headers))

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tingchao.commands.opening import current_store
+
 if TYPE_CHECKING:
     from indexer.intake.sources.records import SourceKind
 
@@ -29,11 +31,9 @@ def rejects(
     from indexer.intake.sources.records import find_source
     from indexer.intake.sources.set_aside import clear_set_aside, set_aside_lines
     from tingchao.audited import audited
-    from tingchao.settings import Settings
     from tingchao.terminal import printable
-    from tingchao.wiring import open_store
 
-    find_source(store := open_store(Settings()), source_id)
+    find_source(store := current_store(), source_id)
     if clear:
         clear_set_aside(store, source_id)
         audited(store, "source_clear", source_id=source_id)
@@ -47,10 +47,8 @@ def remove(source_id: SourceId) -> None:
     """Remove a source and what it set aside. Its articles stay."""
     from indexer.intake.sources.overview import remove_source
     from tingchao.audited import audited
-    from tingchao.settings import Settings
-    from tingchao.wiring import open_store
 
-    remove_source(store := open_store(Settings()), source_id)
+    remove_source(store := current_store(), source_id)
     audited(store, "source_remove", source_id=source_id)
 
 

@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tingchao.commands.opening import current_service, current_store
+
 if TYPE_CHECKING:
-    from search.service import Service
     from search.stories.decisions import Side
 
 app = typer.Typer(name="stories", help="Split and merge stories.", no_args_is_help=True)
@@ -19,7 +20,7 @@ def copies(article_id: ArticleId) -> None:
     from search.stories.copies import copies_of
     from tingchao.terminal import printable, published
 
-    service, cursor = _service(), None
+    service, cursor = current_service(), None
     while True:
         page = copies_of(service.store, article_id, 500, cursor, service.zone)
         for copy in page.hits:
@@ -36,7 +37,7 @@ def split(ids: Annotated[list[str], typer.Argument(help="Articles of one story."
     from indexer.decisions import split_articles
     from tingchao.audited import audited
 
-    if decision := split_articles(store := _service().store, ids):
+    if decision := split_articles(store := current_store(), ids):
         audited(store, "split", ids=ids)
         print(f"Split off. To undo: tingchao stories undo {decision.id}")
     else:
@@ -55,7 +56,7 @@ def merge(
     from tingchao.audited import audited
     from tingchao.terminal import printable
 
-    service = _service()
+    service = current_service()
     one, other = (summary_of(service, each) for each in (article_id, other_id))
     if one.earliest.story_id != other.earliest.story_id:
         for story in (one, other):
@@ -77,7 +78,7 @@ def decisions(
     from search.stories.decisions import past_decisions
     from tingchao.terminal import published
 
-    for each in past_decisions(_service(), size).decisions:
+    for each in past_decisions(current_service(), size).decisions:
         kind = each.kind + " (undone)" * each.undone + " (unfinished)" * (not each.finished)
         moment = published(each.made_at, date_only=False) or ""
         print(each.id, moment, kind, _side(each.moved), _side(each.stayed), sep="\t")
@@ -89,7 +90,7 @@ def undo(decision_id: Annotated[str, typer.Argument(help="From `stories decision
     from indexer.decisions import undo_decision
     from tingchao.audited import audited
 
-    undone = undo_decision(store := _service().store, decision_id)
+    undone = undo_decision(store := current_store(), decision_id)
     audited(store, "decision_undo", decision_id=decision_id)
     print(f"The {undone.kind} is undone.")
 
@@ -99,10 +100,3 @@ def _side(side: "Side") -> str:
 
     headline = printable(side.first[0].headline or side.first[0].id) if side.first else ""
     return f"{headline} ({side.articles:,})" if side.articles else headline
-
-
-def _service() -> "Service":
-    from tingchao.server import open_service
-    from tingchao.settings import Settings
-
-    return open_service(Settings())

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from tingchao.commands import sources
+from tingchao.commands.opening import current_service
 
 app = typer.Typer(name="subscriptions", help="Poll RSS, Atom and JSON Feed.", no_args_is_help=True)
 
@@ -28,10 +29,8 @@ def add(
     from indexer.intake.subscriptions.plans import Options, Subscription
     from indexer.intake.subscriptions.saved import change_subscription, subscribe
     from tingchao.audited import audited
-    from tingchao.server import open_service
-    from tingchao.settings import Settings
 
-    service = open_service(Settings())
+    service = current_service()
     options = Options(name=name, category=category, minutes=minutes, full_text=full_text)
     wanted = Subscription.model_validate(dict(options) | {"url": url})
     source = subscribe(service.store, service.outbound.allowed, wanted)
@@ -55,12 +54,10 @@ def import_opml(
     from indexer.intake.subscriptions.saved import subscribe_all
     from tingchao.audited import audited
     from tingchao.import_report import FAILURE, PARTIAL_SUCCESS
-    from tingchao.server import open_service
-    from tingchao.settings import Settings
     from tingchao.terminal import printable
 
     listed = read_opml(file, Options(category=category, minutes=minutes, full_text=full_text))
-    service = open_service(Settings())
+    service = current_service()
     done = subscribe_all(service.store, service.outbound.allowed, listed)
     audited(service.store, "subscribe", file=file.name)
     for refusal in done.refused:
@@ -94,11 +91,9 @@ def fetch(
     from indexer.intake.subscriptions.polling import due_subscriptions, poll_subscriptions
     from indexer.intake.subscriptions.saved import find_subscription
     from tingchao.import_report import FAILURE, PARTIAL_SUCCESS
-    from tingchao.server import open_service
-    from tingchao.settings import Settings
     from tingchao.terminal import printable
 
-    service = open_service(Settings())
+    service = current_service()
     store, zone = service.store, service.zone
     chosen = [find_subscription(store, each) for each in dict.fromkeys(ids or ())] or [
         each for each in (due_subscriptions if due else all_sources)(store) if each.due_at

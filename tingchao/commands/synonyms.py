@@ -1,11 +1,10 @@
 """Commands for synonym sets."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-if TYPE_CHECKING:
-    from engine.store import Store
+from tingchao.commands.opening import current_store
 
 app = typer.Typer(name="synonyms", help="Keep sets of names for one thing.", no_args_is_help=True)
 
@@ -19,7 +18,7 @@ def add(words: Words) -> None:
     from search.query.synonyms.sets import add_set
     from tingchao.audited import audited
 
-    added = add_set(store := _store(), _split(words))
+    added = add_set(store := current_store(), _split(words))
     audited(store, "synonyms", words=", ".join(added.words))
     print(added.id)
 
@@ -32,7 +31,7 @@ def list_all(
     from search.query.synonyms.sets import list_sets
     from tingchao.terminal import printable
 
-    for each in list_sets(_store(), word):
+    for each in list_sets(current_store(), word):
         print(each.id, printable(", ".join(each.words)), sep="\t")
 
 
@@ -42,7 +41,7 @@ def change(set_id: SetId, words: Words) -> None:
     from search.query.synonyms.sets import change_set
     from tingchao.audited import audited
 
-    changed = change_set(store := _store(), set_id, _split(words))
+    changed = change_set(store := current_store(), set_id, _split(words))
     audited(store, "synonyms", set_id=set_id, words=", ".join(changed.words))
 
 
@@ -52,7 +51,7 @@ def remove(set_id: SetId) -> None:
     from search.query.synonyms.sets import remove_set
     from tingchao.audited import audited
 
-    remove_set(store := _store(), set_id)
+    remove_set(store := current_store(), set_id)
     audited(store, "synonyms_delete", set_id=set_id)
 
 
@@ -69,7 +68,7 @@ def import_file(
     from tingchao.audited import audited
 
     sets = read_sets(file)
-    loaded = add_sets(store := _store(), sets, replace)
+    loaded = add_sets(store := current_store(), sets, replace)
     audited(store, "synonyms", file=file.name)
     print(f"{loaded.added:,} added, {loaded.unchanged:,} unchanged, {loaded.removed:,} removed.")
 
@@ -78,10 +77,3 @@ def _split(arguments: list[str]) -> list[str]:
     from search.query.synonyms.files import words_in
 
     return words_in(",".join(arguments))
-
-
-def _store() -> "Store":
-    from tingchao.server import open_service
-    from tingchao.settings import Settings
-
-    return open_service(Settings()).store

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tingchao.commands.file_options import Columns, Encoding
+from tingchao.commands.opening import current_service, current_store
 
 if TYPE_CHECKING:
     from search.service import Service
@@ -23,7 +24,7 @@ WholeStory = Annotated[
 @tone.command()
 def show(article_id: ArticleId) -> None:
     """Show an article's tone, who gave it, and the phrases behind the model's guess."""
-    _print_tone(_open_service(), article_id)
+    _print_tone(current_service(), article_id)
 
 
 @tone.command("set")
@@ -40,7 +41,7 @@ def correct(
 
     if not (chosen := tone_named(name)):
         raise InputError(f"{name!r} is not a tone. Give negative, neutral or positive.")
-    service = _open_service()
+    service = current_service()
     correct_tone(service.store, article_id, chosen, "story" if story else "article")
     audited(service.store, "tone", article_id=article_id, tone=chosen)
     _print_tone(service, article_id)
@@ -52,7 +53,7 @@ def unset(article_id: ArticleId, story: WholeStory = False) -> None:
     from indexer.tones.correcting import take_back_correction
     from tingchao.audited import audited
 
-    service = _open_service()
+    service = current_service()
     take_back_correction(service.store, article_id, "story" if story else "article")
     audited(service.store, "tone", article_id=article_id)
     _print_tone(service, article_id)
@@ -82,7 +83,7 @@ def train(
 
     chosen = column_map_of(columns or ()) | ({column: "extra"} if column else {})
     examples = examples_in(paths or [], ReadOptions(encoding=encoding, columns=chosen), column)
-    store = _open_service().store
+    store = current_store()
     training = train(store, examples)
     print_training(training)
     if switch:
@@ -98,18 +99,11 @@ def reset() -> None:
     from indexer.tones.models import SHIPPED, model_name
     from tingchao.tone_run import switch_to
 
-    store = _open_service().store
+    store = current_store()
     if model_name(store.live("articles")) == SHIPPED:
         typer.echo("The shipped model is in use already.")
     else:
         switch_to(store, shipped_model())
-
-
-def _open_service() -> "Service":
-    from tingchao.server import open_service
-    from tingchao.settings import Settings
-
-    return open_service(Settings())
 
 
 def _print_tone(service: "Service", article_id: str) -> None:

@@ -1,12 +1,12 @@
 """The command that lists the topics of a search."""
 
-from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from tingchao.commands import search_options
-from tingchao.commands.output import write_export
+from tingchao.commands.opening import current_service
+from tingchao.commands.output import Output, write_export
 from tingchao.commands.search_options import search_from
 
 app = typer.Typer()
@@ -29,10 +29,7 @@ def topics(
         typer.Option(help="`time` lists the largest topics as a timeline."),
     ] = "size",
     as_json: Annotated[bool, typer.Option("--json", help="Print the API's JSON.")] = False,
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", dir_okay=False, help="Write an .xlsx, .csv or .jsonl file."),
-    ] = None,
+    output: Output = None,
     headers: search_options.Headers = "en",
     tag: search_options.Tags = None,
     exclude_source: search_options.Excluded = None,
@@ -48,8 +45,6 @@ def topics(
     from search.export.topics import export_topics
     from search.monitors.saved import find_monitor
     from search.paging.results import on_latest
-    from tingchao.server import open_service
-    from tingchao.settings import Settings
     from tingchao.terminal import topic_lines
 
     wanted = search_from(context.params)
@@ -57,7 +52,7 @@ def topics(
         raise InputError("--monitor brings its own query and filters. Add only --since or --until.")
 
     def find() -> Topics:
-        service = open_service(Settings())
+        service = current_service()
         among = wanted
         if monitor:
             among = find_monitor(service, monitor).search(since=since, until=until)

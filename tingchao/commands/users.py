@@ -1,38 +1,31 @@
 """Commands for users and the audit log."""
 
 import sys
-from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Literal
 
 import typer
 
-if TYPE_CHECKING:
-    from engine.store import Store
+from tingchao.commands.opening import current_store
 
 app = typer.Typer()
 users_app = typer.Typer(name="users", help="Manage who may sign in.", no_args_is_help=True)
 app.add_typer(users_app)
 
 
-class RoleChoice(StrEnum):
-    viewer = "viewer"
-    analyst = "analyst"
-    administrator = "administrator"
-
-
+Role = Literal["viewer", "analyst", "administrator"]
 Name = Annotated[str, typer.Argument(help="The user's name.")]
 
 
 @users_app.command()
 def add(
     name: Name,
-    role: Annotated[RoleChoice, typer.Option(help="What they may do.")] = RoleChoice.analyst,
+    role: Annotated[Role, typer.Option(help="What they may do.")] = "analyst",
 ) -> None:
     """Add a user. The password is asked for, or read from standard input."""
     from search.access.users import add_user
     from tingchao.audited import audited
 
-    user = add_user(store := _store(), name, role.value, _password())
+    user = add_user(store := current_store(), name, role, _password())
     audited(store, "user_add", name=user.name, role=user.role)
     print(f"Added {user.name} as {user.role}.")
 
@@ -43,18 +36,18 @@ def list_all() -> None:
     from search.access.users import list_users
     from tingchao.terminal import printable
 
-    for user in list_users(_store()):
+    for user in list_users(current_store()):
         print(user.name, user.role, *(printable(each.label) for each in user.tokens), sep="\t")
 
 
 @users_app.command("role")
-def change_role(name: Name, role: RoleChoice) -> None:
+def change_role(name: Name, role: Role) -> None:
     """Change a user's role."""
     from search.access.users import set_role
     from tingchao.audited import audited
 
-    set_role(store := _store(), name, role.value)
-    audited(store, "user_role", name=name, role=role.value)
+    set_role(store := current_store(), name, role)
+    audited(store, "user_role", name=name, role=role)
 
 
 @users_app.command("password")
@@ -63,7 +56,7 @@ def reset_password(name: Name) -> None:
     from search.access.users import find_user, set_password
     from tingchao.audited import audited
 
-    set_password(store := _store(), find_user(store, name).name, _password())
+    set_password(store := current_store(), find_user(store, name).name, _password())
     audited(store, "user_password", name=name)
 
 
@@ -73,7 +66,7 @@ def token(name: Name, label: Annotated[str, typer.Argument(help="What it is for.
     from search.access.user_tokens import add_token
     from tingchao.audited import audited
 
-    print(add_token(store := _store(), name, label)[1])
+    print(add_token(store := current_store(), name, label)[1])
     audited(store, "token_add", name=name, label=label)
 
 
@@ -85,7 +78,7 @@ def revoke(name: Name) -> None:
     from search.access.users import find_user
     from tingchao.audited import audited
 
-    user = find_user(store := _store(), name)
+    user = find_user(store := current_store(), name)
     end_sessions(store, user)
     audited(store, "user_sign_out", name=name)
     for each in user.tokens:
@@ -99,7 +92,7 @@ def remove(name: Name) -> None:
     from search.access.users import remove_user
     from tingchao.audited import audited
 
-    remove_user(store := _store(), name, even_the_last=True)
+    remove_user(store := current_store(), name, even_the_last=True)
     audited(store, "user_remove", name=name)
 
 
@@ -115,17 +108,10 @@ def audit_log(
     from tingchao.terminal import printable
 
     zone = Settings().time_zone
-    for entry in entries(_store(), size, by, action):
+    for entry in entries(current_store(), size, by, action):
         details = (printable(f"{name}={value}") for name, value in entry.details.items())
         at = f"{entry.at.astimezone(zone):%Y-%m-%d %H:%M:%S}"
         print(at, entry.by, entry.action, *details, sep="\t")
-
-
-def _store() -> "Store":
-    from tingchao.settings import Settings
-    from tingchao.wiring import open_store
-
-    return open_store(Settings())
 
 
 def _password() -> str:
