@@ -1,45 +1,30 @@
 """Articles and stories over time, in the calendar of the configured zone."""
 
 from collections.abc import Iterable, Sequence
-from datetime import datetime, timedelta, tzinfo
-from typing import Literal
+from datetime import datetime, timedelta
 
 import numpy as np
-from dateutil.relativedelta import relativedelta
 from pydantic import BaseModel, Field
 
 from corpus.document import UNDATED
 from corpus.hamming import greedy_keepers, packed
 from engine.connection import Json
-from search.analysis.span import TICK, dated, millis_of, moment_at, span_of
+from search.analysis.intervals import (
+    LONGEST_SPAN,
+    Interval,
+    end_of,
+    interval_for,
+    spelled,
+    whole_periods,
+)
+from search.analysis.span import dated, millis_of, moment_at, span_of
 from search.analysis.tones import BY_TONE, ToneCounts, tone_counts
 from search.paging.counting import leading_values
 from search.paging.pager import FOLDED_FIELD
 from search.paging.ranking import Ranking
 from search.query.criteria import Dedup
 
-Interval = Literal["hour", "day", "month", "year"]
-
 _FIRST_YEAR = 1970
-_LONGEST_SPAN: dict[Interval, timedelta] = {
-    "hour": timedelta(days=3),
-    "day": timedelta(days=120),
-    "month": timedelta(days=3660),
-    "year": timedelta.max,
-}
-_LENGTH = {
-    "hour": relativedelta(hours=1),
-    "day": relativedelta(days=1),
-    "month": relativedelta(months=1),
-    "year": relativedelta(years=1),
-}
-_MIDNIGHT = relativedelta(hour=0, minute=0, second=0, microsecond=0)
-_TO_START = {
-    "hour": relativedelta(minute=0, second=0, microsecond=0),
-    "day": _MIDNIGHT,
-    "month": _MIDNIGHT + relativedelta(day=1),
-    "year": _MIDNIGHT + relativedelta(month=1, day=1),
-}
 
 
 class Period(BaseModel):
@@ -71,13 +56,13 @@ def timeline(
     span = span_of(ranking)
     moments = [*over] or [each for each in (span.first, span.last) if each]
     since, until = ranking.search.period(ranking.now)
-    if since and timedelta() < (until or ranking.now) - since <= _LONGEST_SPAN["day"]:
+    if since and timedelta() < (until or ranking.now) - since <= LONGEST_SPAN["day"]:
         moments += worth_drawing([since, until or ranking.now], ranking.now)
     if not moments:
         return Timeline(interval="day", periods=[], undated=span.undated)
 
     first, last = min(moments), max(moments)
-    interval = next(name for name, longest in _LONGEST_SPAN.items() if last - first <= longest)
+    interval = interval_for(last - first)
     if interval == "hour" and not hourly:
         interval = "day"
     bounds = {"min": millis_of(first), "max": millis_of(last)}
@@ -89,7 +74,7 @@ def timeline(
         "extended_bounds": bounds,
     }
     ends = (
-        _whole_periods(first, last, interval, ranking.now.tzinfo) if over or span.has_strays else {}
+        whole_periods(first, last, interval, ranking.now.tzinfo) if over or span.has_strays else {}
     )
     groups = {"groups": {"cardinality": {"field": FOLDED_FIELD[dedup]}}, "tones": BY_TONE}
     answer = ranking.aggregate(
@@ -111,8 +96,8 @@ def timeline(
         periods.append(
             Period(
                 start=start,
-                since=_spelled(max(start, since or start), start, interval),
-                until=_spelled(min(end, until or end), end, interval),
+                since=spelled(max(start, since or start), start, interval),
+                until=spelled(min(end, until or end), end, interval),
                 articles=bucket["doc_count"],
                 stories=results,
                 tones=tone_counts(ranking, tones),
@@ -132,18 +117,6 @@ def worth_drawing(ends: Iterable[datetime | None], now: datetime) -> list[dateti
     return [each for each in ends if each and _FIRST_YEAR <= each.year <= now.year + 1]
 
 
-def end_of(start: datetime, interval: Interval) -> datetime:
-    following: datetime = start + _LENGTH[interval]
-    return following - TICK
-
-
-def _whole_periods(
-    first: datetime, last: datetime, interval: Interval, zone: tzinfo | None
-) -> dict[str, int]:
-    start, end = (moment.astimezone(zone) + _TO_START[interval] for moment in (first, last))
-    return {"gte": millis_of(start), "lt": millis_of(end + _LENGTH[interval])}
-
-
 def _folded(ranking: Ranking, buckets: list[Json], dedup: Dedup, ends: dict[str, int]) -> list[int]:
     """How many results a search narrowed to each period would give."""
     if dedup == "off":
@@ -158,8 +131,3 @@ def _folded(ranking: Ranking, buckets: list[Json], dedup: Dedup, ends: dict[str,
         len(np.unique(greedy_keepers(simhashes[places == place], ranking.search.max_distance)))
         for place in range(len(buckets))
     ]
-
-
-def _spelled(bound: datetime, edge: datetime, interval: Interval) -> str:
-    """A plain date, unless the search or the interval cuts the day."""
-    return (bound.date() if bound == edge and interval != "hour" else bound).isoformat()

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_vali
 
 from corpus.errors import InputError
 from corpus.tone import Tone
-from search.analysis.timeline import Interval
+from search.analysis.intervals import Interval
 from search.briefings.periods import Period
 from search.query.criteria import Flag
 from search.query.flags import Act

@@ -1,15 +1,12 @@
 """Every result of a search, as a file."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from datetime import UTC, date, datetime
-from typing import Literal
-
-import orjson
 
 from corpus.dates import as_known
 from corpus.document import TONE_AND_HEAT_FIELDS, StoredArticle, is_date_only
 from engine.connection import Json
-from search.export.spreadsheets import Cell, Link, csv_bytes, xlsx_bytes
+from search.export.files import Format, Headers, file_of
 from search.paging.hits import tone_and_heat_of
 from search.paging.pager import Result
 from search.paging.ranking import Ranking
@@ -18,16 +15,6 @@ from search.query.criteria import Search
 from search.query.flags import Triage
 from search.service import Service
 
-Format = Literal["xlsx", "csv", "jsonl"]
-Headers = Literal["en", "zh"]
-Column = tuple[str, str, int]
-"""A field, its Chinese header and its width."""
-
-MEDIA_TYPES: dict[Format, str] = {
-    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-    "csv": "text/csv; charset=utf-8",
-    "jsonl": "application/x-ndjson",
-}
 _COLUMNS = (
     ("id", "文章ID", 20),
     ("title", "标题", 50),
@@ -70,19 +57,6 @@ def export(
         records = (_in_chinese(record) for record in records)
     columns = (*_COLUMNS, *_TRIAGE_COLUMNS) if search.flags_of else _COLUMNS
     return file_of(records, columns, file_format, headers)
-
-
-def file_of(
-    records: Iterable[Json], columns: Sequence[Column], file_format: Format, headers: Headers
-) -> Iterator[bytes]:
-    """A table has the columns; JSON Lines has the records whole."""
-    if file_format == "jsonl":
-        return _json_lines(records)
-    header = [chinese if headers == "zh" else name for name, chinese, _ in columns]
-    rows = ([_cell(name, record[name]) for name, _, _ in columns] for record in records)
-    if file_format == "csv":
-        return csv_bytes(header, rows)
-    return xlsx_bytes(header, rows, widths=[width for _, _, width in columns])
 
 
 def _records(ranking: Ranking, results: list[Result], is_table: bool) -> Iterator[Json]:
@@ -128,23 +102,3 @@ def _in_chinese(record: Json) -> Json:
     return record | {
         field: words.get(record.get(field, "")) for field, words in _IN_CHINESE.items()
     }
-
-
-def _json_lines(records: Iterable[Json]) -> Iterator[bytes]:
-    pending = bytearray()
-    for record in records:
-        pending += orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
-        if len(pending) > 2**18:
-            yield bytes(pending)
-            pending.clear()
-    yield bytes(pending)
-
-
-def _cell(name: str, value: Cell | list[str] | tuple[str, ...] | dict[str, str] | None) -> Cell:
-    if name == "url" and value:
-        return Link(value)
-    if isinstance(value, list | tuple):
-        return ", ".join(value)
-    if isinstance(value, dict):
-        return orjson.dumps(value).decode() if value else ""
-    return "" if value is None else value

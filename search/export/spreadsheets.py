@@ -24,7 +24,7 @@ ROWS_PER_SHEET = 1_048_575
 LINKS_PER_SHEET = 65_530
 CUT_NOTICE = "…[cut at Excel's limit; the JSON Lines export has the whole text]"
 
-_PIECE_BYTES = 2**18
+PIECE_BYTES = 2**18
 _WEB_ADDRESS = re.compile(r"https?://[^\W_][^\s\x00-\x1f\ufffe\uffff]*", re.IGNORECASE)
 _MAX_LINK_CHARS = 2_079
 _FORMULA_START = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
@@ -38,7 +38,7 @@ def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Iterator
     writer.writerow(header)
     for row in rows:
         writer.writerow(map(_csv_cell, row))
-        if pending.tell() > _PIECE_BYTES:
+        if pending.tell() > PIECE_BYTES:
             yield pending.getvalue().encode()
             pending.seek(0)
             pending.truncate()
@@ -66,12 +66,12 @@ def xlsx_bytes(
                         sheet.write_datetime(line, column, cell.replace(tzinfo=None), time_format)
                     elif isinstance(cell, date) and cell.year > 1900:
                         sheet.write_datetime(line, column, cell, date_format)
-                    elif _is_clickable(cell) and sheet.hlink_count < LINKS_PER_SHEET:
+                    elif sheet.hlink_count < LINKS_PER_SHEET and _is_clickable(cell):
                         sheet.write_url(line, column, str(cell))
                     elif cell:
                         sheet.write_string(line, column, _xlsx_text(str(cell)))
         archive.seek(0)
-        while piece := archive.read(_PIECE_BYTES):
+        while piece := archive.read(PIECE_BYTES):
             yield piece
 
 

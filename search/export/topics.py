@@ -6,7 +6,7 @@ from corpus.article import headline_of
 from corpus.tone import TONES
 from engine.connection import Json
 from search.analysis.topics import Topic, Topics
-from search.export.results import Format, Headers, file_of
+from search.export.files import Format, Headers, file_of
 
 _COLUMNS = (
     ("title", "话题", 50),

@@ -6,7 +6,7 @@ from corpus.tone import TONES
 from engine.connection import Json
 from search.analysis.tones import ToneCounts
 from search.analysis.voices import Voices
-from search.export.results import Format, Headers, file_of
+from search.export.files import Format, Headers, file_of
 
 _COLUMNS = (
     ("name", "对象", 24),

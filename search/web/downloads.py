@@ -8,11 +8,10 @@ from urllib.parse import quote
 
 from fastapi.responses import StreamingResponse
 
+from search.export.files import MEDIA_TYPES, Format
 from search.export.naming import file_name
-from search.export.results import MEDIA_TYPES, Format
+from search.export.spreadsheets import PIECE_BYTES
 from search.service import Service
-
-_PIECE_BYTES = 2**18
 
 
 def download(
@@ -34,5 +33,5 @@ def when_whole(pieces: Iterator[bytes]) -> Iterator[bytes]:
     with tempfile.TemporaryFile() as file:
         file.writelines(pieces)
         file.seek(0)
-        while piece := file.read(_PIECE_BYTES):
+        while piece := file.read(PIECE_BYTES):
             yield piece

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 if TYPE_CHECKING:
-    from search.export.results import Format
+    from search.export.files import Format
 
 Kind = TypeVar("Kind", bound=str)
 Output = Annotated[
@@ -18,7 +18,7 @@ Output = Annotated[
 
 
 def write_export(output: Path, pieces_in: Callable[["Format"], Iterable[bytes]]) -> None:
-    from search.export.results import MEDIA_TYPES
+    from search.export.files import MEDIA_TYPES
 
     write_whole(output, MEDIA_TYPES, pieces_in)
 

@@ -9,8 +9,9 @@ from pydantic import Field
 from search.analysis.names import MAX_NAMES, FoundNames, names_among
 from search.analysis.overview import Overview, overview
 from search.analysis.topics import MAX_TOPICS, Order, Topics, topics
+from search.export.files import Format, Headers
 from search.export.naming import subject_of
-from search.export.results import Format, Headers, export
+from search.export.results import export
 from search.export.topics import export_topics
 from search.paging.counting import Count, count
 from search.paging.folded import Folded, folded_into

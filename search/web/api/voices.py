@@ -7,7 +7,7 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
 from search.analysis.voices import Voices, compare
-from search.export.results import Format, Headers
+from search.export.files import Format, Headers
 from search.export.voices import export_voices
 from search.monitors.subjects import subjects_of
 from search.query.criteria import Name

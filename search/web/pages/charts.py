@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from corpus.tone import Tone
+from search.analysis.intervals import Interval, end_of
 from search.analysis.span import TICK
-from search.analysis.timeline import Interval, Period, Timeline, end_of
+from search.analysis.timeline import Period, Timeline
 
 _LABELS: dict[Interval, str] = {
     "hour": "%m-%d %H:00",

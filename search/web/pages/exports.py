@@ -6,8 +6,9 @@ from fastapi import APIRouter, Path, Request, Response
 
 from corpus.errors import InputError
 from engine.errors import EngineError
+from search.export.files import Format, Headers
 from search.export.naming import subject_of
-from search.export.results import Format, Headers, export
+from search.export.results import export
 from search.export.topics import export_topics
 from search.web.downloads import download, when_whole
 from search.web.pages.results import failure_page, topics_in
