@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_vali
 from corpus.errors import InputError
 from corpus.tone import Tone
 from search.analysis.intervals import Interval
-from search.briefings.periods import Period
+from search.briefings.periods import BriefingPeriod
 from search.query.criteria import Flag
 from search.query.flags import Act
 
@@ -24,7 +24,7 @@ class Counted(BaseModel):
 
 
 class Totals(Counted):
-    period: Period
+    period: BriefingPeriod
     stories: int = Field(ge=0)
     exact: bool = Field(description="If false, `stories` is an estimate.")
     tones: dict[Tone, Counted] = Field(description="Those that the monitor watches.")
@@ -56,7 +56,7 @@ class Item(Counted):
     key: str = Field(description="Names it in `drop` and `first`.")
 
 
-class Publisher(Item):
+class PublisherItem(Item):
     name: str
     negative: Counted | None
 
@@ -95,8 +95,8 @@ class Briefing(Totals):
     negative: list[StoryItem]
     flags: dict[Flag, FlagTotal]
     flagged: list[FlaggedItem]
-    sources: list[Publisher]
-    authors: list[Publisher]
+    sources: list[PublisherItem]
+    authors: list[PublisherItem]
 
     @model_validator(mode="after")
     def _same_tones(self) -> Self:

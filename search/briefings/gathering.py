@@ -9,7 +9,7 @@ from search.analysis.tones import tone_shares
 from search.briefings.contents import Briefing, Counted, Step, Totals, Trend
 from search.briefings.items import Items
 from search.briefings.links import Links
-from search.briefings.periods import Period
+from search.briefings.periods import BriefingPeriod
 from search.monitors.saved import Monitor
 from search.paging.counting import count
 from search.paging.ranking import Ranking
@@ -21,10 +21,12 @@ from search.service import Service
 
 def briefing_for(service: Service, monitor: Monitor, since: str = "", until: str = "") -> Briefing:
     now = datetime.now(service.zone).replace(microsecond=0)
-    return make_briefing(service, monitor, Period.stated(since, until, now), now)
+    return make_briefing(service, monitor, BriefingPeriod.stated(since, until, now), now)
 
 
-def make_briefing(service: Service, monitor: Monitor, period: Period, now: datetime) -> Briefing:
+def make_briefing(
+    service: Service, monitor: Monitor, period: BriefingPeriod, now: datetime
+) -> Briefing:
     links = Links(service.public_url)
 
     def read(ranking: Ranking) -> Briefing:
@@ -49,7 +51,7 @@ def make_briefing(service: Service, monitor: Monitor, period: Period, now: datet
     return on_latest(service, monitor.search().model_copy(update=period.bounds()), read, now)
 
 
-def _totals(whole: Ranking, period: Period, links: Links) -> Totals:
+def _totals(whole: Ranking, period: BriefingPeriod, links: Links) -> Totals:
     ranking = whole.changed(**period.bounds())
     counted = count(ranking)
     tones = {share.name: share.articles for share in tone_shares(ranking)}

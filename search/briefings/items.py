@@ -15,7 +15,7 @@ from search.briefings.contents import (
     Counted,
     FlaggedItem,
     FlagTotal,
-    Publisher,
+    PublisherItem,
     StoryItem,
     TopicItem,
 )
@@ -80,13 +80,13 @@ class Items:
                 items.append(FlaggedItem.model_validate(dict(item) | said))
         return items
 
-    def publishers(self, field: Literal["source", "author"]) -> list[Publisher]:
+    def publishers(self, field: Literal["source", "author"]) -> list[PublisherItem]:
         if not (shares := top_shares(self.ranking, field)):
             return []
         names = [share.name for share in shares]
         negative = self.ranking.changed(tone=("negative",)).sizes(field, names)
         return [
-            Publisher(
+            PublisherItem(
                 key=_key(field, share.name),
                 name=share.name,
                 articles=share.articles,

@@ -16,7 +16,7 @@ from search.briefings.blocks import (
     printable,
     run,
 )
-from search.briefings.contents import Briefing, FlaggedItem, Language, Publisher, StoryItem
+from search.briefings.contents import Briefing, FlaggedItem, Language, PublisherItem, StoryItem
 from search.briefings.sentences import Sentences
 from search.briefings.wording import change, percent
 
@@ -118,7 +118,7 @@ def _entry(told: Sentences, number: int, item: StoryItem, quoted: set[str]) -> E
     )
 
 
-def _publishers(told: Sentences, publishers: Sequence[Publisher]) -> Table:
+def _publishers(told: Sentences, publishers: Sequence[PublisherItem]) -> Table:
     say = told.say
     head = ["name", "volume", "share", *(["tone_negative"] if publishers[0].negative else [])]
     rows = [

@@ -13,7 +13,7 @@ _YEARS = range(1900, 2201)
 _DEFAULT_LENGTH = timedelta(days=1)
 
 
-class Period(BaseModel):
+class BriefingPeriod(BaseModel):
     """Both moments belong to it."""
 
     first: datetime
@@ -39,10 +39,10 @@ class Period(BaseModel):
     def is_whole_days(self) -> bool:
         return self.first.time() == (self.last + TICK).time() == time.min
 
-    def before(self) -> "Period":
+    def before(self) -> "BriefingPeriod":
         """The one of the same length that ends where this begins."""
         length = max(self.end - self.first, TICK)
-        return Period(first=self.first - length, last=self.first - TICK)
+        return BriefingPeriod(first=self.first - length, last=self.first - TICK)
 
     def bounds(self) -> dict[str, str]:
         """As a search takes them."""

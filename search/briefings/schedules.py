@@ -10,7 +10,7 @@ from engine.records import Record, Records
 from engine.store import Store
 from search.analysis.span import TICK
 from search.briefings.contents import Language
-from search.briefings.periods import Period
+from search.briefings.periods import BriefingPeriod
 from search.service import Service
 
 Every = Literal["daily", "weekly"]
@@ -51,11 +51,11 @@ class Schedule(Record):
     def next_due(self, zone: tzinfo | None) -> datetime:
         return self.next_end(self.made_until.astimezone(zone))
 
-    def due(self, now: datetime) -> Iterator[Period]:
+    def due(self, now: datetime) -> Iterator[BriefingPeriod]:
         """The periods that have ended and have no briefing yet, oldest first."""
         end, length = self.next_due(now.tzinfo), _LENGTH[self.every]
         while end <= now:
-            yield Period(first=end - length, last=end - TICK)
+            yield BriefingPeriod(first=end - length, last=end - TICK)
             end += length
 
 
@@ -92,7 +92,7 @@ def is_any_due(store: Store, now: datetime) -> bool:
     return any(each.next_due(now.tzinfo) <= now for each in schedules_of(store))
 
 
-def note_made(store: Store, schedule: Schedule, period: Period) -> None:
+def note_made(store: Store, schedule: Schedule, period: BriefingPeriod) -> None:
     def advanced(now: Schedule) -> Schedule:
         return now.model_copy(update={"made_until": max(now.made_until, period.end)})
 

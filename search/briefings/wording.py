@@ -9,7 +9,7 @@ from string import Formatter
 
 from search.briefings.blocks import Line, Run, run, text_of
 from search.briefings.contents import Counted, Language
-from search.briefings.periods import Period
+from search.briefings.periods import BriefingPeriod
 
 PHRASES: dict[str, dict[str, str]] = tomllib.loads(
     Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")
@@ -55,7 +55,7 @@ class Wording:
         day = self.calendar("date" if with_year or at.year != self.year else "day", at)
         return day if date_only else f"{day}{self.text('gap')}{at:%H:%M}"
 
-    def period(self, period: Period) -> str:
+    def period(self, period: BriefingPeriod) -> str:
         days = period.is_whole_days
         start, end = period.first, period.last if days else period.end
         first = self.moment(start, days, with_year=True)

@@ -31,7 +31,7 @@ _NOT_AS_COUNTED = "That is not what was counted. Count again; nothing was delete
 _CONFIRMATION = re.compile("([0-9a-f]{16})-([0-9]{1,10})-[0-9a-f]{16}")
 
 
-class Counted(BaseModel):
+class ToDelete(BaseModel):
     articles: int = Field(description="Every match. Copies that do not match are not among them.")
     sample: list[SearchHit] = Field(description="The newest ten.")
     confirmation: str = Field(description="Send it back with the same search to delete them.")
@@ -51,13 +51,13 @@ def is_everything(search: Search) -> bool:
     )
 
 
-def count_to_delete(service: Service, search: Search) -> Counted:
+def count_to_delete(service: Service, search: Search) -> ToDelete:
     _require_criteria(search)
 
-    def counted(ranking: Ranking) -> Counted:
+    def counted(ranking: Ranking) -> ToDelete:
         results, _ = read_page(ranking, _SAMPLE, None, False)
         service.snapshots.find(ranking.snapshot.handle)  # Keeps it while the user makes up a mind.
-        return Counted(
+        return ToDelete(
             articles=(articles := ranking.total()),
             sample=[hit_of(each, ranking.highlighter, ranking) for each in results],
             confirmation=_confirmation(ranking, articles),

@@ -13,7 +13,7 @@ from search.briefings.files import MEDIA_TYPES, Format, file_of
 from search.briefings.gathering import briefing_for
 from search.briefings.kept import MAX_SKIPPED, Kept, State, find_kept, kept_briefings
 from search.briefings.page import POLICY
-from search.briefings.periods import Period
+from search.briefings.periods import BriefingPeriod
 from search.briefings.schedules import Every, Schedule, Timing
 from search.monitors.saved import find_monitor
 from search.query.criteria import Name
@@ -38,7 +38,7 @@ class BriefingRequest(BaseModel):
 class KeptView(BaseModel):
     id: str
     every: Every
-    period: Period
+    period: BriefingPeriod
     made_at: datetime
     articles: int
     stories: int

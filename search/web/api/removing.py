@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from indexer.blocklist import Block, BlockedField, all_blocks, block, unblock
 from search.query.criteria import Search
-from search.stories.deleting import Counted, Deleted, count_to_delete, delete_counted
+from search.stories.deleting import Deleted, ToDelete, count_to_delete, delete_counted
 from search.web.auditing import add_details
 from search.web.dependencies import CurrentCaller, CurrentService, check_flags_of
 
@@ -28,7 +28,7 @@ class Blocks(BaseModel):
 
 
 @router.get("/deletion", dependencies=[Depends(check_flags_of)])
-def count_matches(service: CurrentService, search: Annotated[Search, Query()]) -> Counted:
+def count_matches(service: CurrentService, search: Annotated[Search, Query()]) -> ToDelete:
     """What deleting this search's matches would delete. Nothing is changed."""
     return count_to_delete(service, search)
 

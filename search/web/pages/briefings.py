@@ -11,7 +11,7 @@ from search.briefings import schedules
 from search.briefings.contents import LISTS, MAX_SUMMARY_CHARS, Briefing, Edits, Language, edited
 from search.briefings.gathering import briefing_for
 from search.briefings.kept import MAX_SKIPPED, find_kept, kept_briefings
-from search.briefings.periods import Period
+from search.briefings.periods import BriefingPeriod
 from search.briefings.schedules import Every, Timing
 from search.briefings.sentences import Sentences
 from search.briefings.wording import Wording
@@ -65,7 +65,7 @@ def editor(
         if kept:
             briefing = find_kept(service.store, monitor.id, kept).briefing
         else:
-            bounds = Period.stated(since, until, now.replace(microsecond=0)).bounds()
+            bounds = BriefingPeriod.stated(since, until, now.replace(microsecond=0)).bounds()
             if bounds != {"since": since, "until": until}:  # A reload must give the same period.
                 return redirect(address(f"/monitors/{monitor.id}/briefing", **bounds))
             briefing = briefing_for(service, monitor, since, until)

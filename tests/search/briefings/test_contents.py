@@ -17,7 +17,7 @@ from corpus.article import Article
 from indexer.writer import write_articles
 from search.access.callers import Caller
 from search.briefings.citing import body_of, from_its_subject, opening_of
-from search.briefings.periods import Period
+from search.briefings.periods import BriefingPeriod
 from search.briefings.wording import PHRASES, change, percent
 from search.monitors.plans import Plan
 from search.monitors.saved import create_monitor
@@ -194,7 +194,9 @@ def test_the_command_writes_the_same(tingchao, client, path, tmp_path):
     ],
 )
 def test_the_period_before_is_as_long_and_adjoins_it(since, until, bounds, before):
-    period = Period.stated(since, until, datetime(2025, 3, 9, 8, tzinfo=ZoneInfo("Asia/Shanghai")))
+    period = BriefingPeriod.stated(
+        since, until, datetime(2025, 3, 9, 8, tzinfo=ZoneInfo("Asia/Shanghai"))
+    )
     found = [*period.bounds().values(), *period.before().bounds().values()]
     assert all(part in each for part, each in zip(f"{bounds} {before}".split(), found, strict=True))
 

@@ -100,3 +100,8 @@ def test_whatever_takes_a_search_takes_every_filter_at_once(client_of, service, 
     client.headers["authorization"] = f"Bearer {SHARED_TOKEN}"
     assert "/delete" in paths
     assert [path for path in paths if client.get(path, params=asked).is_server_error] == []
+
+
+def test_no_two_schemas_share_a_name(client):
+    # FastAPI would name both after their modules, which renames a generated client's classes.
+    assert [name for name in client.app.openapi()["components"]["schemas"] if "__" in name] == []
