@@ -32,7 +32,7 @@ class Session(Record):
 def start_session(store: Store, user: User, client: str) -> str:
     """The cookie's value."""
     cookie = secrets.token_urlsafe(32)
-    _store(
+    _put_session(
         store,
         cookie,
         user=user.id,
@@ -60,7 +60,7 @@ def end_sessions(store: Store, user: User, session_id: str | None = None) -> Non
 
 
 def end_shared_session(store: Store, cookie: str) -> None:
-    _store(store, cookie)
+    _put_session(store, cookie)
 
 
 def has_shared_session_ended(store: Store, cookie: str) -> bool:
@@ -74,7 +74,7 @@ def forget_expired(store: Store) -> None:
     Records(store, Attempts).remove_until("last_at", now - ATTEMPTS_KEPT)
 
 
-def _store(store: Store, cookie: str, **fields: str) -> None:
+def _put_session(store: Store, cookie: str, **fields: str) -> None:
     now = datetime.now(UTC)
     expiry = now + timedelta(seconds=SESSION_SECONDS)
     _sessions(store).put(Session(id=digest_of(cookie), started_at=now, expires_at=expiry, **fields))

@@ -106,11 +106,11 @@ def _chart(told: Sentences) -> Chart:
 def _entry(told: Sentences, number: int, item: StoryItem, quoted: set[str]) -> Entry:
     """An article that an earlier list has quoted is not quoted again."""
     flag, notes = (item.flag, item.notes) if isinstance(item, FlaggedItem) else (None, [])
-    marks = [run(f"{number}. "), *(told.say(f"flag_{flag}") if flag else ())]
+    prefix = [run(f"{number}. "), *(told.say(f"flag_{flag}") if flag else ())]
     opening = "" if item.lead.id in quoted else item.lead.opening
     return Entry(
         [
-            Paragraph("item", [*marks, *told.headline(item)]),
+            Paragraph("item", [*prefix, *told.headline(item)]),
             *_paragraphs("quote", [run(opening)] if opening else ()),
             Paragraph("facts", told.facts(item)),
             *_paragraphs("note", *map(told.note, notes)),

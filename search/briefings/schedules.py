@@ -93,7 +93,7 @@ def is_any_due(store: Store, now: datetime) -> bool:
 
 
 def note_made(store: Store, schedule: Schedule, period: BriefingPeriod) -> None:
-    def advanced(now: Schedule) -> Schedule:
-        return now.model_copy(update={"made_until": max(now.made_until, period.end)})
+    def advanced(stored: Schedule) -> Schedule:
+        return stored.model_copy(update={"made_until": max(stored.made_until, period.end)})
 
     Records(store, Schedule).update(schedule.id, advanced)

@@ -14,7 +14,7 @@ from search.briefings.blocks import Chart, Entry, Line, Outline, Paragraph, Tabl
 from search.briefings.word_chart import add_chart
 from search.briefings.word_styles import LOOKS, TEXT_WIDTH, element, empty_document
 
-# Word opens no longer address.
+# The longest address that Word opens.
 _MAX_LINK_CHARS = 2_080
 _RULES = "".join(
     f'<w:{side} w:val="single" w:sz="4" w:color="C9D0D6"/>' for side in ("top", "bottom", "insideH")

@@ -78,12 +78,14 @@ class Flags:
             return by_flag and search.assignee in ("", triage.assignee)
 
         # Most stories have no record, so the clause lists those that differ from them.
-        as_most = is_wanted(Triage())
-        others = [story for story, triage in self.triage.items() if is_wanted(triage) != as_most]
+        wants_untouched = is_wanted(Triage())
+        others = [
+            story for story, triage in self.triage.items() if is_wanted(triage) != wants_untouched
+        ]
         terms = [{"terms": {"story": some}} for some in chunked(others, _AT_ONCE)]
-        return {
-            "bool": {"must_not": terms} if as_most else {"should": [{"match_none": {}}, *terms]}
-        }
+        if wants_untouched:
+            return {"bool": {"must_not": terms}}
+        return {"bool": {"should": [{"match_none": {}}, *terms]}}
 
 
 def flags_of(snapshot: Snapshot, monitor_id: str) -> Flags:

@@ -56,7 +56,7 @@ def count_to_delete(service: Service, search: Search) -> ToDelete:
 
     def counted(ranking: Ranking) -> ToDelete:
         results, _ = read_page(ranking, _SAMPLE, None, False)
-        service.snapshots.find(ranking.snapshot.handle)  # Keeps it while the user makes up a mind.
+        service.snapshots.find(ranking.snapshot.handle)  # Keeps it while the user decides.
         return ToDelete(
             articles=(articles := ranking.total()),
             sample=[hit_of(each, ranking.highlighter, ranking) for each in results],

@@ -26,6 +26,7 @@ async def _caller_of(request: Request) -> Caller:
 
 
 CurrentCaller = Annotated[Caller, Depends(_caller_of)]
+"""A released route gives it the default `LOCAL`, for programs that call it as a function."""
 
 
 def _user_of(service: CurrentService, caller: CurrentCaller) -> User:

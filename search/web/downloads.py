@@ -20,12 +20,16 @@ def download(
     """Waits for the first piece, by which time a workbook is whole."""
     now = datetime.now(service.zone)
     name, plain = (file_name(each, now, extension, kind) for each in (subject, ""))
-    disposition = f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(name)}"
     return StreamingResponse(
         chain([next(pieces, b"")], pieces),
         media_type=MEDIA_TYPES[extension],
-        headers={"content-disposition": disposition},
+        headers={"content-disposition": disposition(name, plain)},
     )
+
+
+def disposition(name: str, plain_name: str, place: str = "attachment") -> str:
+    """The plain name is in ASCII, for clients that read no other."""
+    return f"{place}; filename=\"{plain_name}\"; filename*=UTF-8''{quote(name)}"
 
 
 def when_whole(pieces: Iterator[bytes]) -> Iterator[bytes]:

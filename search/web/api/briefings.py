@@ -2,7 +2,6 @@
 
 from datetime import datetime
 from typing import Annotated, Any
-from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
@@ -18,6 +17,7 @@ from search.briefings.schedules import Every, Schedule, Timing
 from search.monitors.saved import find_monitor
 from search.query.criteria import Name
 from search.web.dependencies import CurrentService
+from search.web.downloads import disposition
 
 router = APIRouter(prefix="/api/monitors/{monitor_id}", tags=["briefings"])
 
@@ -120,9 +120,8 @@ def answer_with(
 ) -> Response:
     file = file_of(briefing, kind, language)
     place = "attachment" if download or kind == "docx" else "inline"
-    names = f"filename=\"briefing.{kind}\"; filename*=UTF-8''{quote(file.name)}"
     headers = {
-        "content-disposition": f"{place}; {names}",
+        "content-disposition": disposition(file.name, f"briefing.{kind}", place),
         "content-security-policy": f"{POLICY}; frame-ancestors 'none'",
     }
     return Response(file.content, headers=headers, media_type=file.media_type)

@@ -69,7 +69,7 @@ def editor(
             if bounds != {"since": since, "until": until}:  # A reload must give the same period.
                 return redirect(address(f"/monitors/{monitor.id}/briefing", **bounds))
             briefing = briefing_for(service, monitor, since, until)
-        told = Sentences(briefing, _language(request))
+        told = Sentences(briefing, language_of(request))
     except InputError as error:
         problem = problem_of(error)
     return render(
@@ -107,12 +107,12 @@ def scheduled(
         "briefings.html",
         monitor=monitor,
         schedules={each.every: each for each in schedules.schedules_of(store, monitor.id)},
-        usual=Timing(language=_language(request)),
+        usual=Timing(language=language_of(request)),
         has_channel=bool(service.webhook or channels_of(store, [monitor.id])),
         kept=found[:_KEPT_A_PAGE],
         newer=max(0, skip - _KEPT_A_PAGE) if skip else None,
         older=skip + _KEPT_A_PAGE if len(found) > _KEPT_A_PAGE else None,
-        say=Wording(_language(request), datetime.now(service.zone).year),
+        say=Wording(language_of(request), datetime.now(service.zone).year),
     )
 
 
@@ -134,7 +134,3 @@ def set_schedule(
 def remove_schedule(service: CurrentService, monitor_id: str, every: Every) -> Response:
     schedules.remove_schedule(service.store, find_monitor(service, monitor_id).id, every)
     return redirect(f"/monitors/{monitor_id}/briefings")
-
-
-def _language(request: Request) -> Language:
-    return "en" if language_of(request) == "en" else "zh"

@@ -28,7 +28,10 @@ def error_page(request: Request, problem: Problem) -> Response:
 
 
 def kind_of(problem: Problem, query: str = "") -> str:
-    """Names the phrases for this problem in the catalogue's `error` and `advice` sections."""
+    """Names the phrases for this problem in the catalogue's `error` and `advice` sections.
+
+    `query` is not used. It stays for the callers of release 0.1.0.
+    """
     if problem.upgrading:
         return "upgrading"
     if problem.code in QUERY_FAULTS:

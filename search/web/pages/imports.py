@@ -6,7 +6,7 @@ from fastapi.responses import StreamingResponse
 
 from corpus.errors import InputError
 from indexer.files import ARTICLE_COLUMNS
-from indexer.files.messages import Language, cause_of, column_name, worded
+from indexer.files.messages import cause_of, column_name, worded
 from indexer.intake.previews import PREVIEWED_ROWS
 from search.web.api.imports import Uploaded
 from search.web.dependencies import CurrentService
@@ -25,9 +25,9 @@ def form(request: Request) -> Response:
 @router.post("/import/preview")
 def preview(request: Request, service: CurrentService, upload: Uploaded) -> Response:
     try:
-        found = upload.preview(service, _language(request))
+        found = upload.preview(service, language_of(request))
     except InputError as error:
-        raise InputError(worded(cause_of(error), _language(request))) from error
+        raise InputError(worded(cause_of(error), language_of(request))) from error
     return render(
         request,
         "parts/preview.html",
@@ -44,11 +44,7 @@ def run(request: Request, service: CurrentService, upload: Uploaded) -> Response
     """Each line is the HTML of a status, as a JSON string."""
     parts = (
         html_of(request, "parts/imported.html", status=each, column_name=column_name)
-        for each in upload.run(service, _language(request), request.state.caller.name)
+        for each in upload.run(service, language_of(request), request.state.caller.name)
     )
     lines = (orjson.dumps(part) + b"\n" for part in parts)
     return StreamingResponse(lines, media_type="application/x-ndjson")
-
-
-def _language(request: Request) -> Language:
-    return "zh" if language_of(request) == "zh" else "en"

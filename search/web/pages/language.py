@@ -7,14 +7,16 @@ import tomllib
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
+from typing import get_args
 
 from fastapi import Request
 from pydantic_core import ErrorDetails
 
+from indexer.files.messages import Language
 from search.web.pages.complaints import in_chinese
 from search.web.problems import Problem
 
-LANGUAGES = ("zh", "en")
+LANGUAGES: tuple[Language, ...] = get_args(Language)
 LANGUAGE_COOKIE = "tingchao_language"
 # The sections in which a field's label may stand under its name.
 _LABELLED = ("parameter", "monitor", "filter", "alerts", "triage", "users")
@@ -74,9 +76,9 @@ class Translator:
         return self("time.days", n=span.days)
 
 
-def language_of(request: Request) -> str:
+def language_of(request: Request) -> Language:
     choices = (request.query_params.get("lang"), request.cookies.get(LANGUAGE_COOKIE))
-    return next((each for each in choices if each in LANGUAGES), LANGUAGES[0])
+    return next((known for each in choices for known in LANGUAGES if known == each), LANGUAGES[0])
 
 
 def _is_label(key: str) -> bool:
