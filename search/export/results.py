@@ -71,12 +71,7 @@ def _records(ranking: Ranking, results: list[Result], is_table: bool) -> Iterato
         date_only = is_table and is_date_only(document, zone)
         return as_known(datetime.fromisoformat(moment), date_only, zone)
 
-    # The first publisher is looked for in the whole story, whether or not that copy matches.
-    by_age = ranking.everything(sort="oldest")
-    stories = {result.hit.document["story"] for result in results}
-    earliest = by_age.best_documents(
-        "story", stories, ["source", "author", "published_at", "date_only"]
-    )
+    earliest = _earliest_documents(ranking, results)
     for result in results:
         stored = StoredArticle.from_document(result.hit.document, zone)
         first = earliest[stored.story]
@@ -90,6 +85,18 @@ def _records(ranking: Ranking, results: list[Result], is_table: bool) -> Iterato
             **tone_and_heat_of(result, ranking),
             **(_triage_cells(ranking.flags.of(stored.story)) if ranking.flags else {}),
         }
+
+
+def _earliest_documents(ranking: Ranking, results: list[Result]) -> dict[int, Json]:
+    """By story, whether or not that copy matches. Most are at hand, and are not read again."""
+    by_age = ranking.everything(sort="oldest")
+    at_hand = {result.hit.document["key"]: result.hit.document for result in results}
+    groups = by_age.groups("story", {document["story"] for document in at_hand.values()})
+    found = {story: at_hand[key] for story in groups if (key := groups[story].best.key) in at_hand}
+    if others := groups.keys() - found.keys():
+        parts = ["source", "author", "published_at", "date_only"]
+        found |= by_age.best_documents("story", others, parts)
+    return found
 
 
 def _triage_cells(triage: Triage) -> Json:
