@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar, Generic, Self, TypeVar
 
 from more_itertools import chunked
 from pydantic import BaseModel
@@ -23,6 +23,9 @@ class Record(BaseModel):
     """The name of its file in `es_mappings`."""
 
     id: str
+
+    def but(self, **changes: object) -> Self:
+        return self.model_copy(update=changes)
 
 
 R = TypeVar("R", bound=Record)
@@ -129,10 +132,13 @@ class Records(Generic[R]):
         return self.model.model_validate(document | {"id": record_id})
 
 
-def remove_matching(store: Store, kind: str, query: Json) -> None:
-    """Without reading them. It makes no index where there is none."""
-    if store.is_used(kind):
-        index = store.index(kind)
-        hits = list(store.engine.scan(index, {"query": query, "sort": ["_doc"], "_source": False}))
-        store.engine.bulk(delete_action(index, hit["_id"]) for hit in hits)
-        store.engine.refresh(index)
+def remove_matching(store: Store, kind: str, query: Json) -> int:
+    """Without reading them, or making an index where there is none. Returns how many there were."""
+    if not store.is_used(kind):
+        return 0
+    index = store.index(kind)
+    store.engine.refresh(index)  # Or what was only just appended would stay.
+    hits = list(store.engine.scan(index, {"query": query, "_source": False}))
+    store.engine.bulk(delete_action(index, hit["_id"]) for hit in hits)
+    store.engine.refresh(index)
+    return len(hits)

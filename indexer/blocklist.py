@@ -40,8 +40,6 @@ class Blocklist:
         if among is None:
             return cls(frozenset(each.id for each in all_blocks(store)))
         ids = list({id_ for article in among for id_ in _ids_for(article)})
-        if not (ids and store.find_live(Block.KIND)):
-            return cls()
         return cls(frozenset(Records(store, Block).get_all(ids)))
 
     def stops(self, article: Article) -> bool:
@@ -49,9 +47,7 @@ class Blocklist:
 
 
 def all_blocks(store: Store) -> list[Block]:
-    """Newest first. Creates no index, so a team that blocks nothing has none."""
-    if not store.find_live(Block.KIND):
-        return []
+    """Newest first."""
     return list(Records(store, Block).find(sort=[{"at": "desc"}]))
 
 

@@ -68,7 +68,7 @@ def undo_decision(store: Store, decision_id: str) -> Decision:
             return decision
         near = Neighbourhood(store, store.index("articles"), outdated=())
         near.grow((), set(), decision.witnesses)
-        return begin(writer, decision.model_copy(update={"undone": True}), sorted(near.stories))
+        return begin(writer, decision.but(undone=True), sorted(near.stories))
 
 
 def size_of(store: Store, story: int) -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from engine.records import Record, Records
+from engine.records import Record, Records, remove_matching
 from engine.store import Store
 
 
@@ -22,5 +22,4 @@ def deleted_after(store: Store, turn: int, among: Collection[str] | None = None)
 
 
 def forget_deletions(store: Store, until: int) -> None:
-    traces = Records(store, Deletion)
-    traces.remove(*(each.id for each in traces.find({"range": {"turn": {"lte": until}}})))
+    remove_matching(store, Deletion.KIND, {"range": {"turn": {"lte": until}}})

@@ -39,7 +39,7 @@ def begin(writer: IndexWriter, decision: Decision, stories: list[int]) -> Decisi
     """`stories` are those in which copies that the decision does not name may have to move."""
     unfinished = Unfinished(index=writer.index.name, stories=stories)
     writer.confirm_sole_writer()
-    Records(writer.store, Decision).put(decision.model_copy(update={"unfinished": unfinished}))
+    Records(writer.store, Decision).put(decision.but(unfinished=unfinished))
     writer.regroup(decision.witnesses)
     return decision
 
@@ -66,9 +66,7 @@ def _finish(store: Store, decision: Decision) -> None:
     for ids in _followers(store, decision.unfinished.stories if decision.unfinished else []):
         with write_turn(store) as writer:
             writer.move_misplaced([*decision.witnesses, *ids])
-    Records(store, Decision).update(
-        decision.id, lambda stored: stored.model_copy(update={"unfinished": None})
-    )
+    Records(store, Decision).update(decision.id, lambda stored: stored.but(unfinished=None))
 
 
 def _followers(store: Store, stories: list[int]) -> Iterator[list[str]]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from corpus.document import StoredArticle
 from engine.connection import Json
-from engine.gateway import delete_action
+from engine.records import remove_matching
 from engine.store import Store
 from recommend.catalogue import EngineCatalogue
 
@@ -51,11 +51,7 @@ def bookmarked_among(store: Store, item_ids: Collection[str]) -> set[str]:
 
 
 def remove_bookmark(store: Store, user_id: str, item_id: str) -> None:
-    index = store.index("events")
-    store.engine.refresh(index)
-    hits = store.engine.scan(index, {"query": _bookmarks(user_id=user_id, item_id=item_id)})
-    store.engine.bulk([delete_action(index, hit["_id"]) for hit in hits])
-    store.engine.refresh(index)
+    remove_matching(store, "events", _bookmarks(user_id=user_id, item_id=item_id))
 
 
 def _bookmarks(**wanted: str) -> Json:

@@ -19,7 +19,8 @@ from pydantic import (
 
 from corpus.article import MAX_ID_BYTES
 from corpus.errors import InputError
-from engine.gateway import delete_action, put_action
+from engine.gateway import put_action
+from engine.records import remove_matching
 from engine.store import Store
 
 Action = Literal["view", "like", "bookmark", "comment", "follow", "share"]
@@ -97,12 +98,5 @@ def record_events(store: Store, events: Sequence[Event], *, wait: bool = False) 
 
 def forget_reader(store: Store, user_id: str) -> int:
     """Delete a reader's events and impressions, and return how many there were."""
-    deleted = 0
-    for index in (store.index("events"), store.index("impressions")):
-        store.engine.refresh(index)
-        search = {"query": {"term": {"user_id": user_id}}, "_source": False}
-        deletes = [delete_action(index, hit["_id"]) for hit in store.engine.scan(index, search)]
-        store.engine.bulk(deletes)
-        store.engine.refresh(index)
-        deleted += len(deletes)
-    return deleted
+    theirs = {"term": {"user_id": user_id}}
+    return sum(remove_matching(store, kind, theirs) for kind in ("events", "impressions"))

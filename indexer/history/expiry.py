@@ -17,8 +17,6 @@ _AT_ONCE = 1_000
 
 def expire_imports(store: Store, days: float, on_step: Callable[[], None] = lambda: None) -> None:
     """The records of files that people imported stay. The others are too many, and go."""
-    if not store.find_live(ImportRecord.KIND):
-        return
     records, limit = Records(store, ImportRecord), datetime.now(UTC) - timedelta(days)
     collected = {"bool": {"must_not": {"terms": {"way": BY_HAND}}}}
     due = {
@@ -41,7 +39,7 @@ def expire_imports(store: Store, days: float, on_step: Callable[[], None] = lamb
 
 def forget_versions(store: Store, query: Json, on_step: Callable[[], None] = lambda: None) -> None:
     """Those among the matches that no undo can need any more."""
-    if not store.find_live(Replaced.KIND):
+    if not store.is_used(Replaced.KIND):
         return
     versions = Records(store, Replaced)
     versions.refresh()

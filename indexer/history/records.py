@@ -65,9 +65,6 @@ class ImportRecord(Record):
     def counting(self, counts: Mapping[str, int]) -> Self:
         return self.but(**{name: getattr(self, name) + more for name, more in counts.items()})
 
-    def but(self, **changes: object) -> Self:
-        return self.model_copy(update=changes)
-
 
 def find_import(store: Store, import_id: str) -> ImportRecord:
     if record := Records(store, ImportRecord).get(import_id):
@@ -79,8 +76,6 @@ def past_imports(
     store: Store, size: int, skip: int = 0, way: Way | None = None
 ) -> tuple[list[ImportRecord], int]:
     """Newest first, and how many there are."""
-    if not store.find_live(ImportRecord.KIND):
-        return [], 0
     records, query = Records(store, ImportRecord), {"term": {"way": way}} if way else None
     records.refresh()
     return records.page([{"at": "desc"}, "id"], size, skip, query), records.count(query)

@@ -56,8 +56,7 @@ def stamped(
 def versions_before(store: Store, origins: Sequence[tuple[str, Json]]) -> list[Replaced | None]:
     """For each article's id and origin, what that version replaced, if it is kept."""
     keys = [_key(id_, each["replaced"]) if "replaced" in each else "" for id_, each in origins]
-    wanted = [*filter(None, keys)]
-    found = Records(store, Replaced).get_all(wanted) if wanted else {}
+    found = Records(store, Replaced).get_all([*filter(None, keys)])
     return [found.get(key) for key in keys]
 
 

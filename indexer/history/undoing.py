@@ -50,9 +50,8 @@ def undo_import(
 
 def finish_undos(store: Store, on_step: Callable[[int], None] = lambda _: None) -> None:
     """Those whose process was killed. Helping one that is still running does no harm."""
-    if store.find_live(ImportRecord.KIND):
-        for record in list(Records(store, ImportRecord).find({"term": {"state": "undoing"}})):
-            _carry_on(store, record.id, on_step)
+    for record in list(Records(store, ImportRecord).find({"term": {"state": "undoing"}})):
+        _carry_on(store, record.id, on_step)
 
 
 def _carry_on(store: Store, import_id: str, on_step: Callable[[int], None]) -> ImportRecord:
@@ -111,8 +110,6 @@ def _unchain(writer: IndexWriter, import_id: str) -> bool:
 
     Undoing the later import would otherwise bring this one back. Returns whether there were any.
     """
-    if not writer.store.find_live(Replaced.KIND):
-        return False
     records = Records(writer.store, Replaced)
     records.refresh()
     own = {"term": {"import_id": import_id}}
@@ -127,6 +124,6 @@ def _unchain(writer: IndexWriter, import_id: str) -> bool:
 
 def _gone_back(held: Replaced, before: Replaced | None) -> Replaced:
     if before:
-        return held.model_copy(update={"article": before.article, "origin": before.origin})
+        return held.but(article=before.article, origin=before.origin)
     article = held.article if "replaced" in held.origin else None
-    return held.model_copy(update={"article": article, "origin": {}})
+    return held.but(article=article, origin={})

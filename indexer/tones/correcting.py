@@ -68,6 +68,6 @@ def _release(writer: IndexWriter, story: int) -> None:
             # Deleted articles are dropped too, or importing one again would revive the correction.
             stored = writer.store.engine.get(writer.index.name, correction.articles, ["story"])
             if elsewhere := [id_ for id_, each in stored.items() if each["story"] != story]:
-                records.put(correction.model_copy(update={"articles": elsewhere}))
+                records.put(correction.but(articles=elsewhere))
             else:
                 records.remove(correction.id)

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from engine.records import Record, Records
+from engine.records import Record, remove_matching
 from engine.store import Store
 
 
@@ -21,5 +21,4 @@ class FileMark(Record):
 
 
 def forget_files(store: Store, source_id: str) -> None:
-    marks = Records(store, FileMark)
-    marks.remove(*[each.id for each in marks.find({"term": {"source": source_id}})])
+    remove_matching(store, FileMark.KIND, {"term": {"source": source_id}})

@@ -46,9 +46,6 @@ class Source(Record):
             now = max(filter(None, (health.since, health.succeeded_at, health.failed_at)))
         return None if self.is_paused else health.trouble(now)
 
-    def but(self, **changes: object) -> Self:
-        return self.model_copy(update=changes)
-
 
 def all_sources(store: Store) -> list[Source]:
     return list(Records(store, Source).find())

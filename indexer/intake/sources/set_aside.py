@@ -6,7 +6,7 @@ from datetime import datetime
 
 import xxhash
 
-from engine.records import Record, Records
+from engine.records import Record, Records, remove_matching
 from engine.store import Store
 from indexer.files import Rejection, text_of
 from indexer.intake.sources.health import utc_now
@@ -24,8 +24,7 @@ class SetAside(Record):
 
 def set_aside(store: Store, source_id: str, rejections: Sequence[Rejection]) -> None:
     """What is met again, as after a kill, is kept once."""
-    if rejections:
-        Records(store, SetAside).put(*(_record(source_id, each) for each in rejections))
+    Records(store, SetAside).put(*(_record(source_id, each) for each in rejections))
 
 
 def set_aside_counts(store: Store, source_ids: Sequence[str]) -> dict[str, int]:
@@ -39,19 +38,14 @@ def set_aside_counts(store: Store, source_ids: Sequence[str]) -> dict[str, int]:
 
 def set_aside_lines(store: Store, source_id: str) -> Iterator[str]:
     """JSON Lines that can be mended and imported, with each reason in a comment."""
-    for each in _set_aside_by(store, source_id):
+    for each in Records(store, SetAside).find({"term": {"source": source_id}}, sort=["at"]):
         comment = " ".join(f"{each.place}: {each.cause}".split())
         row = each.original.replace("\r", " ").replace("\n", " ")
         yield from (f"# {comment}\n", f"{row}\n")
 
 
 def clear_set_aside(store: Store, source_id: str) -> None:
-    if ids := [each.id for each in _set_aside_by(store, source_id)]:
-        Records(store, SetAside).remove(*ids)
-
-
-def _set_aside_by(store: Store, source_id: str) -> Iterator[SetAside]:
-    return Records(store, SetAside).find({"term": {"source": source_id}}, sort=["at"])
+    remove_matching(store, SetAside.KIND, {"term": {"source": source_id}})
 
 
 def _record(source_id: str, rejection: Rejection) -> SetAside:
