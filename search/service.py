@@ -8,7 +8,7 @@ from engine.outbound import Client
 from engine.snapshots import SnapshotPool
 from engine.store import Store
 from engine.upgrade import UpgradeWatch
-from indexer.history.records import UNDO_DAYS
+from indexer.history import UNDO_DAYS
 from indexer.write_queue import WriteQueue
 from indexer.writer import write_together
 from recommend.settings import RecommendSettings

@@ -12,8 +12,8 @@ from engine.records import Records
 from engine.store import Store
 from engine.upgrade import pending_upgrade
 from indexer.deletions import forget_deletions
+from indexer.history import UNDO_DAYS
 from indexer.history.expiry import expire_imports
-from indexer.history.records import UNDO_DAYS
 from indexer.history.undoing import finish_undos
 from indexer.intake.subscriptions.polling import due_subscriptions
 from indexer.moving import finish_decisions

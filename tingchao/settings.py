@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, FilePath, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from engine.outbound import AllowList
-from indexer.history.records import UNDO_DAYS
+from indexer.history import UNDO_DAYS
 from recommend.settings import RecommendSettings
 
 Interval = Annotated[float, Field(ge=0, le=366 * 86_400)]

@@ -9,7 +9,7 @@ from typing import Self, TextIO
 
 from indexer.files.cells import text_of
 from indexer.files.messages import Language, worded
-from indexer.files.rejected_rows import READ_AS, rejects_workbook
+from indexer.files.rejected_rows import READ_AS
 from indexer.files.reports import Rejection
 from indexer.files.sources import REJECTS_SUFFIX
 
@@ -49,6 +49,9 @@ class RejectsFile(ExitStack):
         if rejection.place.line is None:
             return
         if self.path is None:
+            # Slow to load, and most imports do without it.
+            from indexer.files.rejects_workbook import rejects_workbook
+
             self.path = path
             self.callback(lambda: path.write_bytes(rejects_workbook(self._for_a_workbook)))
         self._for_a_workbook.append(rejection)

@@ -10,8 +10,6 @@ from corpus.errors import NotFound
 from engine.records import Record, Records
 from engine.store import Store
 
-UNDO_DAYS = 30
-
 Way = Literal["command", "upload", "api", "folder", "subscription", "kafka"]
 State = Literal["unfinished", "finished", "undoing", "undone", "expired"]
 

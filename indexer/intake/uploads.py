@@ -20,8 +20,8 @@ from engine.store import Store
 from indexer.files import Notice, ReadOptions, Rejection, read_entries
 from indexer.files.choices import Memory
 from indexer.files.messages import Language
-from indexer.files.rejected_rows import is_tabular, rejects_workbook
 from indexer.files.rejects import rejects_entry
+from indexer.files.rejects_workbook import is_tabular, rejects_workbook
 from indexer.history.recording import Recording
 from indexer.importer import ImportSummary, import_articles
 from indexer.intake.previews import saved_upload

@@ -1,13 +1,15 @@
 """Commands for events and recommendation."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from recommend.pace import Pace
 from tingchao.commands.file_options import Columns, DateOrder, Encoding, Paths, TimeZone
 from tingchao.commands.opening import current_store
+
+if TYPE_CHECKING:
+    from recommend.pace import Pace
 
 app = typer.Typer()
 group = typer.Typer(name="recommend", help="Build and judge related reading.", no_args_is_help=True)
@@ -172,7 +174,7 @@ def forget(user_id: Annotated[str, typer.Argument(help="The reader.")]) -> None:
     typer.echo(f"Deleted {deleted:,} events and impressions.")
 
 
-def _about(pace: Pace | None) -> str:
+def _about(pace: "Pace | None") -> str:
     if pace is None:
         return "Too few readers moved on to choose half-lives, so the settings apply."
     return f"Chose {pace}."
