@@ -11,7 +11,7 @@ from indexer.files.entries import Entry
 from indexer.files.options import ReadOptions, column_map_of
 from indexer.files.rejects import RejectsFile
 from indexer.files.reports import Notice, Place, Rejection, Row
-from indexer.files.rows import read_rows, recognised_columns
+from indexer.files.rows import read_rows
 from indexer.files.times import parse_time
 
 __all__ = [
@@ -32,6 +32,5 @@ __all__ = [
     "read_articles",
     "read_entries",
     "read_rows",
-    "recognised_columns",
     "text_of",
 ]

@@ -5,7 +5,6 @@ from itertools import chain
 from pathlib import Path
 
 from corpus.errors import InputError
-from indexer.files.article_columns import ARTICLE_COLUMNS
 from indexer.files.columns import Recogniser, Vocabulary
 from indexer.files.formats import file_rows
 from indexer.files.messages import cause_of, say
@@ -53,22 +52,6 @@ def rows_by_file(
     return chain(notices, (_guarded(file, recogniser, options, on_read) for file in files))
 
 
-def recognised_columns(
-    path: Path, options: ReadOptions, vocabulary: Vocabulary = ARTICLE_COLUMNS
-) -> dict[str, str | None]:
-    """The columns of a file's first rows, each with the field that its name gives, or None.
-
-    Raises `InputError` if the file cannot be read. If no header is known, that is an
-    `UnknownLayout`, whose `columns` can be offered for mapping.
-    """
-    recogniser = Recogniser(vocabulary, options.columns)
-    columns: dict[str, str | None] = {}
-    for item in first_rows(_checked(path, recogniser, options, lambda _: None)):
-        if isinstance(item, Row):
-            columns |= item.layout.fields
-    return columns
-
-
 def first_rows(items: Iterator[Row | Report]) -> list[Row | Report]:
     """Take enough from the start of a table to judge it by."""
     head, size = [], 0
@@ -82,23 +65,13 @@ def first_rows(items: Iterator[Row | Report]) -> list[Row | Report]:
     return head
 
 
-def _guarded(
+def rows_in(
     path: Path, recogniser: Recogniser, options: ReadOptions, on_read: Callable[[int], None]
 ) -> Iterator[Row | Report]:
-    try:
-        yield from _checked(path, recogniser, options, on_read)
-    except InputError as error:
-        yield Rejection(_place_of(path), cause_of(error))
-    except UnicodeError:
-        yield Rejection(_place_of(path), UNDECODABLE)
-    except OSError as error:
-        yield Rejection(_place_of(path), f"{error.strerror or error}.")
+    """One file's, raising where it cannot be read on.
 
-
-def _checked(
-    path: Path, recogniser: Recogniser, options: ReadOptions, on_read: Callable[[int], None]
-) -> Iterator[Row | Report]:
-    """JSON has no header, so its layout is unknown only if none of the first records is known."""
+    JSON has no header, so its layout is unknown only if none of the first records is known.
+    """
     place = _place_of(path)
     items = file_rows(chunks_of(path, on_read), suffix_of(path), place, recogniser, options)
     unknown: list[Row] = []
@@ -126,6 +99,19 @@ def _checked(
         raise unknown[0].layout.complaint()
     if not any_known and not any_rejected:
         yield Notice(place, say("no_rows"))
+
+
+def _guarded(
+    path: Path, recogniser: Recogniser, options: ReadOptions, on_read: Callable[[int], None]
+) -> Iterator[Row | Report]:
+    try:
+        yield from rows_in(path, recogniser, options, on_read)
+    except InputError as error:
+        yield Rejection(_place_of(path), cause_of(error))
+    except UnicodeError:
+        yield Rejection(_place_of(path), UNDECODABLE)
+    except OSError as error:
+        yield Rejection(_place_of(path), f"{error.strerror or error}.")
 
 
 def _place_of(path: Path) -> Place:

@@ -17,7 +17,7 @@ from engine.errors import EngineError, IncompatibleData
 from engine.outbound import AllowList
 from engine.records import Records
 from es_mappings import definition_of
-from indexer.backup import Backup, back_up, stored_counts, stored_kinds
+from indexer.backup import back_up, stored_counts, stored_kinds
 from indexer.blocklist import block
 from indexer.decisions import merge_stories, split_article
 from indexer.files import Place, Rejection
@@ -29,6 +29,7 @@ from indexer.intake.sources.set_aside import set_aside
 from indexer.intake.subscriptions.plans import Subscription
 from indexer.intake.subscriptions.saved import subscribe
 from indexer.rebuild import rebuild
+from indexer.restoring import Backup
 from indexer.tones.correcting import correct_tone
 from indexer.writer import write_articles
 from recommend.build import build_neighbours

@@ -14,7 +14,7 @@ from engine.errors import DiskFull
 from engine.jobs import Job, job_statuses, run_if_due
 from engine.upgrade import UpgradePending, pending_upgrade
 from indexer import backup, copying, rebuild
-from indexer.backup import Backup
+from indexer.restoring import Backup
 from indexer.status import status_of
 from indexer.writer import delete_article, write_articles
 from recommend.bookmarks import bookmarks_of

@@ -108,7 +108,8 @@ def restore(
     ] = False,
 ) -> None:
     """Load a backup, from this engine or another."""
-    from indexer.backup import Backup, described, stored_counts
+    from indexer.backup import described, stored_counts
+    from indexer.restoring import Backup
     from tingchao.audited import audited
 
     saved = Backup(file)

@@ -9,13 +9,14 @@ import pytest
 from corpus.errors import InputError
 from corpus.grouping import MAX_WITNESSES
 from indexer import batches
-from indexer.backup import Backup, back_up
+from indexer.backup import back_up
 from indexer.history import undoing
 from indexer.history.recording import Recording
 from indexer.history.records import find_import
 from indexer.history.undoing import finish_undos, undo_import
 from indexer.importer import import_articles
 from indexer.rebuild import rebuild
+from indexer.restoring import Backup
 from indexer.writer import delete_article, write_articles
 from tests.reprinting import copies, drifting, stories_of
 from tests.stored import articles_in, documents_in, stories_in

@@ -8,9 +8,10 @@ from corpus.article import Article
 from corpus.errors import NotFound
 from corpus.tone import TONES
 from corpus.tone.model import shipped_model
-from indexer.backup import Backup, back_up
+from indexer.backup import back_up
 from indexer.decisions import merge_stories, split_article
 from indexer.rebuild import rebuild
+from indexer.restoring import Backup
 from indexer.tones import correcting
 from indexer.tones.correcting import correct_tone, take_back_correction
 from indexer.writer import delete_article, write_articles
