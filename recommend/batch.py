@@ -4,12 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 
-import duckdb
 import orjson
 
 from corpus.article import key_of
 from recommend.formula import formula
-from recommend.runners import EVENTS_FILE, PROFILES_FILE, RESULT_FOLDER, Runner
+from recommend.runners import EVENTS_FILE, PROFILES_FILE, RESULT_FOLDER, Runner, quiet_duckdb
 from recommend.settings import RecommendSettings
 from recommend.sources import PROFILE_FIELDS, Build, Card, Neighbours
 from recommend.traffic import Traffic
@@ -63,8 +62,7 @@ class Batch:
             return
         (self._folder / PROFILES_FILE).write_bytes(b"\n".join(self._profiles.values()))
         runner.run(formula(settings, self.now), self._folder)
-        with duckdb.connect() as database:
-            database.execute("SET enable_progress_bar = false")
+        with quiet_duckdb() as database:
             rows = database.execute(_LISTS, [str(self._folder / RESULT_FOLDER / "*.parquet")])
             for story, support, others, scores, *counts in iter(rows.fetchone, None):
                 ids = [self._articles[other][0] for other in others]

@@ -3,7 +3,7 @@
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import duckdb
 
@@ -17,6 +17,11 @@ EVENT_COLUMNS = {"reader": "BIGINT", "story": "BIGINT", "action_bit": "INT", "mo
 _VISITS_A_GB = 250_000
 
 
+def quiet_duckdb(config: dict[str, Any] | None = None) -> duckdb.DuckDBPyConnection:
+    """In memory. Its own progress bar would be drawn over ours."""
+    return duckdb.connect(config=config or {}).execute("SET enable_progress_bar = false")
+
+
 class Runner(Protocol):
     def run(self, formula: Formula, folder: Path) -> None: ...
 
@@ -28,15 +33,14 @@ class DuckDbRunner:
 
     def run(self, formula: Formula, folder: Path) -> None:
         profile_columns = {"story": "BIGINT"} | dict.fromkeys(PROFILE_FIELDS, "VARCHAR[]")
-        config: dict[str, str | bool | int | float | list[str]] = {
+        config = {
             "memory_limit": f"{self.memory_gb}GB",
             "temp_directory": str(folder / "spill"),
             "preserve_insertion_order": False,
         }
         shutil.rmtree(folder / RESULT_FOLDER, ignore_errors=True)  # An earlier run's slices.
         (folder / RESULT_FOLDER).mkdir()
-        with duckdb.connect(config=config) as database:
-            database.execute("SET enable_progress_bar = false")
+        with quiet_duckdb(config) as database:
             database.execute("CREATE MACRO array_size(items) AS len(items)")
             events = database.read_csv(folder / EVENTS_FILE, header=False, columns=EVENT_COLUMNS)
             events.create_view("events")

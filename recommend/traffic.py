@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-import duckdb
 import numpy as np
 from numpy.typing import NDArray
 
-from recommend.runners import EVENT_COLUMNS
+from recommend.runners import EVENT_COLUMNS, quiet_duckdb
 from recommend.settings import RecommendSettings
 from recommend.trending import DAY
 
@@ -61,8 +60,7 @@ class Traffic:
 
     @classmethod
     def from_file(cls, path: Path, now: int) -> "Traffic":
-        with duckdb.connect() as database:
-            database.execute("SET enable_progress_bar = false")
+        with quiet_duckdb() as database:
             database.read_csv(path, header=False, columns=EVENT_COLUMNS).create_view("events")
             limits = {"since": now - _DAYS * DAY, "events": _EVENTS}
             return cls(*map(np.asarray, database.execute(_VISITS, limits).fetchnumpy().values()))

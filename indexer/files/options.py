@@ -6,6 +6,7 @@ from datetime import datetime, tzinfo
 from typing import Literal
 from zoneinfo import ZoneInfo
 
+from corpus.dates import DEFAULT_ZONE
 from corpus.errors import InputError
 from indexer.files.messages import say
 
@@ -15,7 +16,7 @@ Format = Literal["csv", "html", "json", "jsonl", "text", "lines"]
 
 @dataclass(frozen=True)
 class ReadOptions:
-    zone: tzinfo = field(default=ZoneInfo("Asia/Shanghai"))
+    zone: tzinfo = DEFAULT_ZONE
     """The zone of times that name none."""
     encoding: str | None = None
     format: Format | None = None

@@ -12,6 +12,7 @@ from indexer.files.messages import Language, worded
 from indexer.files.rejected_rows import READ_AS
 from indexer.files.reports import Rejection
 from indexer.files.sources import REJECTS_SUFFIX
+from indexer.valid_text import valid_text
 
 SUFFIX = REJECTS_SUFFIX
 
@@ -65,8 +66,7 @@ def rejects_entry(rejection: Rejection, language: Language | None = None) -> str
     elif row is not None:
         row = {**row, READ_AS: rejection.read_as} if rejection.read_as else row
         lines.append(json.dumps(row, ensure_ascii=False, default=text_of))
-    # A row may have been rejected for holding what is not valid Unicode.
-    return "\n".join([*lines, ""]).encode(errors="replace").decode()
+    return valid_text("\n".join([*lines, ""]))
 
 
 def _new_file(source: str) -> Path:

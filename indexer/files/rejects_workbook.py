@@ -12,6 +12,7 @@ from indexer.files.cells import text_of
 from indexer.files.messages import Language, say, worded
 from indexer.files.rejected_rows import CUT, HEADINGS, READ_AS
 from indexer.files.reports import Rejection
+from indexer.valid_text import valid_text
 
 _LONGEST_CELL = 32_767
 _NOT_IN_A_SHEETS_NAME = re.compile(r"[\[\]:*?/\\']")
@@ -74,7 +75,7 @@ def _cells_of(rejection: Rejection) -> Mapping[str, Any]:
 def _fitted(cell: Any) -> str:
     if isinstance(cell, datetime):
         cell = cell.date() if cell.time() == time() and not cell.tzinfo else cell.isoformat(" ")
-    text = text_of(cell).encode(errors="replace").decode()
+    text = valid_text(text_of(cell))
     if len(units := text.encode("utf-16-le")) > 2 * _LONGEST_CELL:
         return units[: 2 * (_LONGEST_CELL - len(CUT))].decode("utf-16-le", "ignore") + CUT
     # XlsxWriter takes a string within these tags for its own markup.

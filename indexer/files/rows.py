@@ -12,6 +12,7 @@ from indexer.files.options import ReadOptions
 from indexer.files.reports import Notice, Place, Rejection, Report, Row
 from indexer.files.sources import STDIN, chunks_of, files_in, suffix_of
 from indexer.files.text import UNDECODABLE
+from indexer.valid_text import valid_text
 
 _SAMPLE_ROWS = 1000
 _SAMPLE_CHARS = 10_000_000
@@ -115,6 +116,4 @@ def _guarded(
 
 
 def _place_of(path: Path) -> Place:
-    # A name unpacked from an archive made on Windows may not be valid text.
-    name = str(path).encode(errors="replace").decode()
-    return Place("standard input" if path == STDIN else name)
+    return Place("standard input" if path == STDIN else valid_text(str(path)))

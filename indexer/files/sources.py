@@ -18,7 +18,7 @@ MAX_EXPANSION = 100
 CHUNK_BYTES = 2**18
 _SUFFIXES = {".csv", ".tsv", ".tab", ".txt", ".json", ".jsonl", ".ndjson"}
 _SUFFIXES |= {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".xml", ".rss", ".atom"}
-_GZIP_MAGIC = b"\x1f\x8b"
+GZIP_MAGIC = b"\x1f\x8b"
 
 
 def files_in(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
@@ -58,7 +58,7 @@ def chunks_of(path: Path, on_read: Callable[[int], None]) -> Iterator[bytes]:
         unpack = None
         for number, chunk in enumerate(iter(partial(file.read, CHUNK_BYTES), b"")):
             on_read(len(chunk))
-            if number == 0 and chunk.startswith(_GZIP_MAGIC):
+            if number == 0 and chunk.startswith(GZIP_MAGIC):
                 unpack = _Gunzip()
             yield unpack.feed(chunk) if unpack else chunk
         if unpack and not unpack.finished:

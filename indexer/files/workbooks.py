@@ -29,23 +29,16 @@ def workbook_rows(
 ) -> Iterator[Row | Report]:
     unknown: list[tuple[Place, UnknownLayout]] = []
     any_known = False
-    with TemporaryDirectory(prefix="tingchao-") as folder:
-        path = Path(folder, "workbook")
-        _save(chunks, path)
-        with closing(_messages(path)) as messages:
-            for kind, group in groupby(messages, key=lambda message: message[0]):
-                if kind != "row":
-                    for _, name in group:
-                        sheet = place._replace(sheet=name)
-                        if kind == "hidden":
-                            yield Notice(sheet, say("sheet_hidden"))
-                    continue
-                lines = (Line(number, cells) for number, (_, cells) in enumerate(group, start=1))
-                try:
-                    yield from table_rows(lines, sheet, recogniser)
-                    any_known = True
-                except UnknownLayout as error:
-                    unknown.append((sheet, error))
+    for name, lines in _sheets(chunks):
+        sheet = place._replace(sheet=name)
+        if lines is None:
+            yield Notice(sheet, say("sheet_hidden"))
+            continue
+        try:
+            yield from table_rows(lines, sheet, recogniser)
+            any_known = True
+        except UnknownLayout as error:
+            unknown.append((sheet, error))
     if unknown and not any_known:
         sheet, widest = max(unknown, key=lambda each: len(each[1].columns))
         raise UnknownLayout(
@@ -57,12 +50,22 @@ def workbook_rows(
 
 def workbook_cells(chunks: Iterator[bytes]) -> Iterator[Line]:
     """The rows of every visible sheet, for a table that has no header."""
+    for _, lines in _sheets(chunks):
+        yield from lines or ()
+
+
+def _sheets(chunks: Iterator[bytes]) -> Iterator[tuple[str, Iterator[Line] | None]]:
+    """Each sheet's name and lines, or None if it is hidden. Empty sheets are left out."""
     with TemporaryDirectory(prefix="tingchao-") as folder:
         _save(chunks, path := Path(folder, "workbook"))
         with closing(_messages(path)) as messages:
             for kind, group in groupby(messages, key=lambda message: message[0]):
-                if kind == "row":
-                    yield from (Line(at, cells) for at, (_, cells) in enumerate(group, start=1))
+                if kind == "hidden":
+                    yield from ((hidden, None) for _, hidden in group)
+                elif kind == "sheet":
+                    *_, (_, name) = group
+                else:
+                    yield name, (Line(at, cells) for at, (_, cells) in enumerate(group, start=1))
 
 
 def _save(chunks: Iterator[bytes], path: Path) -> None:

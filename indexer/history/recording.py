@@ -15,6 +15,7 @@ from indexer.files import Notice, ReadOptions
 from indexer.files.columns import Layout
 from indexer.files.messages import worded
 from indexer.history.records import BY_HAND, IN_FORCE, ImportRecord, Way
+from indexer.valid_text import valid_text
 
 # What never ends is cut into one import for each such span.
 _SPANS: dict[Way, timedelta] = {"folder": timedelta(days=1), "kafka": timedelta(hours=1)}
@@ -121,5 +122,4 @@ def _stated(read: ReadOptions) -> dict[str, str]:
 
 
 def _storable(text: str) -> str:
-    # A file's name need not be valid text.
-    return text[:_MAX_TEXT_CHARS].encode(errors="replace").decode()
+    return valid_text(text[:_MAX_TEXT_CHARS])

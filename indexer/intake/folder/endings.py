@@ -2,20 +2,21 @@
 
 import io
 import re
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from dataclasses import dataclass
 from typing import BinaryIO
 
 import orjson
 
-from indexer.files import ReadOptions
+from indexer.files import ReadOptions, workbooks
+from indexer.files.sources import GZIP_MAGIC
 
 # Seconds without a change, after which a file is read to its end.
 LOOKS_FINISHED, MAY_BE_FINISHED, LOOKS_CUT = 3.0, 60.0, 600.0
 _LONGEST_CELL_LINES = 5_000
 _LINE_BYTES = 2**26
-_PACKED = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")
-_WIDE = (b"\xff\xfe", b"\xfe\xff")
-_BOM = b"\xef\xbb\xbf"
+_PACKED = (*workbooks.MAGIC, GZIP_MAGIC)
+_WIDE = (BOM_UTF16_LE, BOM_UTF16_BE)
 # A quote opens a cell only at the cell's start: 5"屏 is text.
 _OPENING = re.compile(rb'(?:^|[,\t;|\x01]|\xef\xbc[\x8c\x9b]) *"')
 _CLOSING = re.compile(rb'(?:[^"]|"")*+"')
@@ -29,7 +30,7 @@ class Ending:
 
 
 def ending_of(file: BinaryIO, suffix: str, options: ReadOptions) -> Ending:
-    first = file.readline(_LINE_BYTES).removeprefix(_BOM)
+    first = file.readline(_LINE_BYTES).removeprefix(BOM_UTF8)
     file.seek(0)
     if first.startswith(_PACKED):
         return Ending(0, LOOKS_FINISHED)
@@ -49,7 +50,7 @@ def ending_of(file: BinaryIO, suffix: str, options: ReadOptions) -> Ending:
 def _ending_of_lines(file: BinaryIO, are_json: bool) -> Ending:
     whole = 0
     while line := file.readline(_LINE_BYTES):
-        if line.endswith(b"\n") or (are_json and _is_object(line.removeprefix(_BOM))):
+        if line.endswith(b"\n") or (are_json and _is_object(line.removeprefix(BOM_UTF8))):
             whole = file.tell()
     return Ending(whole, LOOKS_CUT if are_json else MAY_BE_FINISHED)
 
@@ -66,7 +67,7 @@ def _ending_of_table(file: BinaryIO) -> Ending:
 
 
 def _ends_in_a_cell(line: bytes, inside: bool) -> bool:
-    line, position = line.removeprefix(_BOM), 0
+    line, position = line.removeprefix(BOM_UTF8), 0
     while quote := _CLOSING.match(line, position) if inside else _OPENING.search(line, position):
         inside, position = not inside, quote.end()
     return inside

@@ -17,6 +17,7 @@ from indexer.history.recording import Recording
 from indexer.intake.folder.importing import FileImporter, Look
 from indexer.intake.sources.health import Haul, SourceFailed
 from indexer.intake.sources.records import Source, note_look
+from indexer.valid_text import valid_text
 
 # A large file that never stops growing is read for at most a sixth of the time.
 _REST_PER_SECOND_READ = 5
@@ -60,7 +61,7 @@ class Watcher:
             began = self._clock()
             if began < max(sighting.since + sighting.patience, sighting.not_before):
                 continue
-            name = str(path.relative_to(self._folder)).encode(errors="replace").decode()
+            name = valid_text(str(path.relative_to(self._folder)))
             try:
                 look = importer.look(path, name, stat, began - sighting.since, sighting.recording)
             except FileNotFoundError:

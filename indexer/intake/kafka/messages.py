@@ -1,5 +1,6 @@
 """From a Kafka message to what is written, or to the reason why it is set aside."""
 
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -34,7 +35,7 @@ class Cargo(Generic[T]):
     ) -> Iterator[T | Rejection]:
         """A message is one JSON object, or an array of them."""
         try:
-            sent = orjson.loads(value.removeprefix(b"\xef\xbb\xbf"))
+            sent = orjson.loads(value.removeprefix(BOM_UTF8))
         except orjson.JSONDecodeError as error:
             cause = f"The message is not JSON in UTF-8: {error}."
             yield Rejection(place, cause, value.decode(errors="backslashreplace"))

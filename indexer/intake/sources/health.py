@@ -8,6 +8,8 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from indexer.valid_text import valid_text
+
 FAILURES_FOR_AN_ALERT = 3
 _HOURS_KEPT = 200
 _RECENT = 5
@@ -132,4 +134,4 @@ def utc_now() -> datetime:
 
 
 def _storable(message: str) -> str:
-    return message[:_MAX_MESSAGE_CHARS].encode(errors="replace").decode()
+    return valid_text(message[:_MAX_MESSAGE_CHARS])

@@ -12,6 +12,7 @@ from engine.records import Record, Records
 from engine.store import Store
 from indexer.intake.sources.health import Haul, Health, SourceFailed, Trouble, utc_now
 from indexer.intake.subscriptions.plans import Position, Subscription
+from indexer.valid_text import valid_text
 
 SourceKind = Literal["subscription", "folder", "kafka"]
 
@@ -32,7 +33,7 @@ class Source(Record):
     @classmethod
     def new(cls, kind: SourceKind, place: str, name: str = "") -> Self:
         """The same place is always the same source."""
-        place = place.encode(errors="replace").decode()
+        place = valid_text(place)
         source_id = xxhash.xxh3_64_hexdigest(f"{kind} {place}".encode())
         return cls(id=source_id, kind=kind, name=name or place, health=Health(since=utc_now()))
 
