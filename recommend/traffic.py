@@ -87,11 +87,9 @@ class Traffic:
         here, there, completed, weights = map(np.concatenate, zip(*parts, strict=True))
         keys = self.stories[here] * len(self.times) + completed
         rows = np.empty(len(keys), [("story", np.int64), ("time", np.int64), ("weight", float)])
-        rows["story"], rows["time"], rows["weight"] = (
-            self.stories[there],
-            self.times[there],
-            weights,
-        )
+        rows["story"] = self.stories[there]
+        rows["time"] = self.times[there]
+        rows["weight"] = weights
         by_key = np.argsort(keys, kind="stable")
         return Pairs(keys[by_key], rows[by_key], len(self.times))
 

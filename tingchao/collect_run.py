@@ -14,7 +14,7 @@ from indexer.files import Notice, ReadOptions, Rejection
 from indexer.intake.folder.watching import Watcher
 from indexer.intake.kafka.topics import Topic
 from indexer.intake.sources.health import Haul, SourceFailed
-from tingchao.collecting import reader_of
+from tingchao.collecting import consumer_of
 from tingchao.import_report import FAILURE, INTERRUPTED, PARTIAL_SUCCESS, SUCCESS
 from tingchao.settings import Settings
 from tingchao.terminal import printable
@@ -50,12 +50,12 @@ def run_consume(
     settings: Settings, topic: Topic, options: ReadOptions, *, of_events: bool, until_idle: bool
 ) -> int:
     """Returns the exit status."""
-    reader, total = reader_of(open_store(settings), topic, options, of_events), Haul()
+    consumer, total = consumer_of(open_store(settings), topic, options, of_events), Haul()
 
     def consume() -> None:
         nonlocal total
         told = False
-        with closing(reader.steps()) as steps:
+        with closing(consumer.steps()) as steps:
             for step in steps:
                 total += step.haul
                 if step.haul != Haul():

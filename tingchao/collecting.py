@@ -25,7 +25,7 @@ from search.service import Service
 from tingchao.settings import Settings
 
 if TYPE_CHECKING:
-    from indexer.intake.kafka.consuming import Reader
+    from indexer.intake.kafka.consuming import TopicConsumer
 
 _ROUND_SECONDS = 60.0
 # A run has to end now and then, for the status page to show that it went well.
@@ -46,8 +46,8 @@ def collecting_jobs(settings: Settings, service: Service) -> list[Job]:
     topics = {"articles": settings.kafka_articles_topic, "events": settings.kafka_events_topic}
     for carried, name in topics.items():
         if name:
-            reader = reader_of(store, topic_of(settings, name), options, carried == "events")
-            jobs.append(Job(f"kafka-{carried}", interval, partial(_consume, reader)))
+            consumer = consumer_of(store, topic_of(settings, name), options, carried == "events")
+            jobs.append(Job(f"kafka-{carried}", interval, partial(_consume, consumer)))
     return jobs
 
 
@@ -59,15 +59,17 @@ def topic_of(settings: Settings, name: str, brokers: str = "", group: str = "") 
     return Topic(name, brokers, group or f"{settings.index}-{name}", settings.kafka_options)
 
 
-def reader_of(store: Store, topic: Topic, options: ReadOptions, of_events: bool) -> "Reader[Any]":
+def consumer_of(
+    store: Store, topic: Topic, options: ReadOptions, of_events: bool
+) -> "TopicConsumer[Any]":
     if not find_spec("confluent_kafka"):
         raise InputError("Kafka needs an extra. Install it with: pip install 'tingchao[kafka]'")
-    from indexer.intake.kafka.consuming import Reader
+    from indexer.intake.kafka.consuming import TopicConsumer
 
     cargo: Cargo[Any] = (
         _events_cargo(store, options) if of_events else articles_cargo(store, options, topic.name)
     )
-    return Reader(store, topic, cargo)
+    return TopicConsumer(store, topic, cargo)
 
 
 def _events_cargo(store: Store, options: ReadOptions) -> Cargo[Event]:
@@ -94,10 +96,10 @@ def _scan(watcher: Watcher, progress: Progress) -> None:
     watcher.scan(on_batch=lambda: progress(0, 0))
 
 
-def _consume(reader: "Reader[Any]", progress: Progress) -> None:
+def _consume(consumer: "TopicConsumer[Any]", progress: Progress) -> None:
     end = time.monotonic() + _SHIFT_SECONDS
     try:
-        with closing(reader.steps()) as steps:
+        with closing(consumer.steps()) as steps:
             for _ in steps:
                 progress(0, 0)
                 if time.monotonic() > end:

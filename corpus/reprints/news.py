@@ -5,7 +5,7 @@ reprint does with its original.
 """
 
 from corpus.fingerprints import TELLING_TITLE_LETTERS
-from corpus.reprints.boilerplate import share_only_boilerplate, titles_disagree
+from corpus.reprints.boilerplate import UNRELATED_SHARE, share_only_boilerplate, titles_disagree
 from corpus.reprints.forms import fill_in_one_form
 from corpus.reprints.updates import is_update
 from corpus.reprints.weighing import changed_figures, other_subject, unreported_share
@@ -39,19 +39,18 @@ def news_verdict(earlier: Sketch, later: Sketch) -> bool | None:
     same_figures = not changed_figures(earlier, later)
     if cut_off and same_figures:
         return True
+    if common < MIN_OVERLAP:
+        return False
     if common < NEAR_VERBATIM_OVERLAP:
         # A follow-up repeats the background, under a headline of what has happened since.
-        return (
-            False
-            if common < MIN_OVERLAP or unreported_share(later, earlier) > FOLLOW_UP_SHARE
-            else None
-        )
+        return False if unreported_share(later, earlier) > FOLLOW_UP_SHARE else None
     return True if same_figures and not other_subject(earlier, later) else None
 
 
 def _is_cut_off(shorter: Sketch, longer: Sketch) -> bool:
     """It is the other's opening under the same title, as before a page break or a paywall."""
-    if SHORT_LETTERS <= len(shorter.text) > len(longer.text) / _CUT_OFF_LENGTH_RATIO:
+    is_nearly_whole = len(shorter.text) > len(longer.text) / _CUT_OFF_LENGTH_RATIO
+    if is_nearly_whole and len(shorter.text) >= SHORT_LETTERS:
         return False
     # A few lines under the same title days later are a routine bulletin's.
     if len(shorter.text) < _PREAMBLE_LETTERS and shorter.title and days_apart(shorter, longer) >= 1:
@@ -69,4 +68,4 @@ def _is_cut_off(shorter: Sketch, longer: Sketch) -> bool:
 def _is_digest(longer: Sketch, shorter: Sketch) -> bool:
     """A far longer article that is mostly about something else only quotes the shorter one."""
     far_longer = len(longer.text) > DIGEST_LENGTH_RATIO * len(shorter.text)
-    return far_longer and shorter.share_of(longer.headline) < 0.25
+    return far_longer and shorter.share_of(longer.headline) < UNRELATED_SHARE

@@ -94,7 +94,8 @@ def _rewords_the_subject(edit: Edit) -> bool:
 
 
 def _replaces_the_lead(edit: Edit) -> bool:
-    return min(len(edit.old), len(edit.new)) >= SENTENCE_LETTERS > len(edit.before)
+    is_a_sentence = min(len(edit.old), len(edit.new)) >= SENTENCE_LETTERS
+    return is_a_sentence and len(edit.before) < SENTENCE_LETTERS
 
 
 def _fill_in_a_form(edits: list[Edit], one: str, other: str) -> bool:

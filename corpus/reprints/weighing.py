@@ -86,4 +86,5 @@ def _new_passages(earlier: Sketch, later: Sketch) -> str:
     """The later text's stretches of 20 letters or more that share no run of 5 with the earlier."""
     known, text = runs_of(f"{earlier.title} {earlier.text}", 5), later.text
     is_new = bytes(text[start : start + 5] not in known for start in range(len(text)))
+    # The first 4 letters of such runs still belong to the last known one: 24 runs, 20 new letters.
     return " ".join(text[runs.start() + 4 : runs.end()] for runs in _NEW_RUNS.finditer(is_new))

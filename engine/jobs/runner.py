@@ -66,10 +66,8 @@ def run_if_due(store: Store, job: Job, stopping: threading.Event | None = None) 
 
         run = LastRun(id=job.name, interval=job.interval, started_at=datetime.now(UTC))
         if last:
-            run.succeeded_at, run.error, run.disk_full = (
-                last.succeeded_at,
-                last.error,
-                last.disk_full,
+            run = run.but(
+                succeeded_at=last.succeeded_at, error=last.error, disk_full=last.disk_full
             )
         _run(job, run, save, stopping or threading.Event())
     return True

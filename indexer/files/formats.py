@@ -27,7 +27,6 @@ _OTHER_KINDS = re.compile(
 )
 _PAGE = re.compile(r"<(?:!doctype|\?xml|html|meta|table|style|head)\b", re.I)
 _CONTROL = re.compile(r"[\x02-\x08\x0e-\x19]")
-_NOT_OURS = say("other_kind")
 _COMMENT_LINES = re.compile(r"(?:\s*(?:#|//|```).*\n)*\s*")
 _JSON_ARRAY = re.compile(r'\[\s*(?:[{\]"\[]|$)')
 _JSON_OBJECT = re.compile(r'\{\s*["}]')
@@ -44,7 +43,7 @@ def file_rows(
         yield from workbooks.workbook_rows(chunks, place, recogniser)
         return
     if _OTHER_KINDS.match(first):
-        raise InputError(_NOT_OURS)
+        raise InputError(say("other_kind"))
     if not options.format and feeds.is_feed(first):
         yield from feeds.feed_rows(chunks, place, recogniser, options)
         return
@@ -87,7 +86,7 @@ def _format_of(head: str, suffix: str, recogniser: Recogniser) -> Format:
     if _PAGE.match(start):
         return "html"
     if len(_CONTROL.findall(head)) > len(head) / 50:
-        raise InputError(_NOT_OURS)
+        raise InputError(say("other_kind"))
     if suffix in _TABLE_SUFFIXES:
         return "csv"
     if suffix in (".json", ".jsonl", ".ndjson") or _OBJECT_ON_A_LINE.search(start[:1000]):

@@ -61,7 +61,7 @@ def header_among(lines: Sequence[Line], recogniser: Recogniser) -> tuple[int, La
         widest = max(range(len(lines)), key=lambda position: _width(lines[position]))
         return widest, recogniser.unrecognised(layouts[widest])
     best = max(known, key=lambda position: len(layouts[position].candidates))
-    # An earlier line of the same width is the header of a table that another one follows.
+    # An earlier line that names two fields is the header of a table that another one follows.
     best = next((at for at in known if at < best and len(layouts[at].candidates) >= 2), best)
     return best, layouts[best]
 

@@ -53,7 +53,7 @@ class ByNames:
 
 
 class ByValues(ByNames):
-    """As we read today."""
+    """As files are read now: the columns' values may overrule their names."""
 
     def __init__(
         self,

@@ -54,9 +54,8 @@ class Replay:
                     return
                 if moment > next_build:
                     self._build(batch)
-                    next_build += (
-                        ((moment - next_build) // (build_days * DAY) + 1) * build_days * DAY
-                    )
+                    builds_due = (moment - next_build) // (build_days * DAY) + 1
+                    next_build += builds_due * build_days * DAY
                 acts = list(group)
                 if moment > start:
                     yield from self._moves_in(acts)

@@ -78,7 +78,7 @@ class FileImporter:
             read |= {"rows": growth.rows, "last_row": growth.last_row, "loose": None}
         elif growth.latest:
             read |= {"loose": growth.latest[0].id, "loose_digest": digest_of(growth.latest[0])}
-        marks.put(mark.model_copy(update=read))
+        marks.put(mark.but(**read))
         return Look(haul, error, patience)
 
     def _drop_half(self, article_id: str, digest: str) -> None:
@@ -95,19 +95,20 @@ class FileImporter:
 
         def keep(report: Rejection | Notice) -> None:
             self.on_report(report)
-            if isinstance(report, Rejection) and report.place.line:
-                rows.extend([report][: _REPORTS_KEPT - len(rows)])
-            else:
-                (notes if isinstance(report, Notice) else errors).append(str(report))
+            if isinstance(report, Notice):
+                notes.append(str(report))
+            elif not report.place.line:
+                errors.append(str(report))
+            elif len(rows) < _REPORTS_KEPT:
+                rows.append(report)
 
         done = import_articles(
             self.store, growth, lambda _: self.on_batch(), keep, recording=recording
         )
         set_aside(self.store, self.source_id, rows)
         rejected = done.rejected - len(errors)
-        if rows and not (
-            done.imported or done.blocked or growth.mark.rows
-        ):  # Other options may read it.
+        # A file of which every row is rejected has failed, and is read again under other options.
+        if rows and not (done.imported or done.blocked or growth.mark.rows):
             errors.append(str(rows[0]))
         ids = [each.id for each in growth.latest]
         haul = Haul(done.new, done.updated, done.unchanged, rejected, ids, notes, done.blocked)

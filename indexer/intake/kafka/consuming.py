@@ -37,7 +37,7 @@ class Step:
     """Every partition that we hold has been read to its end."""
 
 
-class Reader(Generic[T]):
+class TopicConsumer(Generic[T]):
     def __init__(self, store: Store, topic: Topic, cargo: Cargo[T]) -> None:
         self._store, self._topic, self._cargo = store, topic, cargo
         self._unfinished: set[int | None] | None = None
@@ -119,7 +119,7 @@ def _commit(consumer: Consumer, messages: Sequence[Message]) -> None:
     ]
     try:
         consumer.commit(offsets=offsets, asynchronous=False)
-    except KafkaException as error:  # As when the partition has just passed to another reader.
+    except KafkaException as error:  # As when the partition has just passed to another consumer.
         _log.info("Some messages will be read again: %s", error.args[0].str())
 
 

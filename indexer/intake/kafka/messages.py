@@ -61,11 +61,8 @@ def articles_cargo(store: Store, options: ReadOptions, topic: str = "") -> Cargo
         haul = Haul()
         for some in chunked(entries, ENTRIES_AT_ONCE):
             articles = Identities(store).settled(some)
-            done = write_articles(store, articles, recording)
-            ids = [each.id for each in reversed(articles)]
-            haul += Haul(
-                done["new"], done["updated"], done["unchanged"], 0, ids, (), done["blocked"]
-            )
+            outcomes = write_articles(store, articles, recording)
+            haul += Haul.of(outcomes, ids=[each.id for each in reversed(articles)])
         return haul
 
     return Cargo(read, write)

@@ -9,9 +9,9 @@ from indexer.intake.sources.records import Source
 
 _DEFAULTS = {
     "auto.offset.reset": "earliest",
-    # So long, the partitions of a killed reader wait for it.
+    # A killed consumer's partitions pass to another after this long.
     "session.timeout.ms": 10_000,
-    # Its errors are reported once, by us, and not at each of its retries.
+    # The client's errors are reported once, by us, and not at each of its retries.
     "log_level": 2,
 }
 _REQUIRED = {"enable.auto.commit": False, "enable.partition.eof": True}

@@ -1,10 +1,11 @@
 """How a source is doing, and when that is worth an alert. No I/O."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -41,6 +42,11 @@ class Haul:
     """Of the articles that were written, latest first."""
     notes: Sequence[str] = ()
     blocked: int = 0
+
+    @classmethod
+    def of(cls, outcomes: Counter[Any], ids: Sequence[str]) -> Self:
+        new, updated, unchanged = outcomes["new"], outcomes["updated"], outcomes["unchanged"]
+        return cls(new, updated, unchanged, ids=ids, blocked=outcomes["blocked"])
 
     def __add__(self, later: "Haul") -> "Haul":
         return Haul(

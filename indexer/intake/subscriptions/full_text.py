@@ -20,7 +20,7 @@ _MAX_RULES_BYTES = 2**19
 _LONGEST_DELAY = 60.0
 # trafilatura shares one parser among its callers.
 _EXTRACTING = threading.Lock()
-# Its own downloader, which is never used, misses SOCKS support.
+# trafilatura's downloader, which is never used, warns that it lacks SOCKS support.
 warnings.filterwarnings("ignore", "SOCKS", DependencyWarning)
 
 

@@ -114,7 +114,14 @@ def _poll(
         reading = reading_of(answer, subscription, options)
         haul, position = take(store, source, reading, pages)
         published = [each.published_at for each in reading.articles if each.published_at]
-        return Poll(source, haul, reading.failure, None, position, reading.title, published)
+        return Poll(
+            source,
+            haul,
+            reading.failure,
+            position=position,
+            title=reading.title,
+            published=published,
+        )
     except Held as held:
         return Poll(source, held_until=held.until)
     except RequestFailed as error:

@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import islice
 
 import xxhash
@@ -46,9 +47,10 @@ def take(store: Store, source: Source, reading: Reading, pages: Pages) -> tuple[
         tries = _complete(fresh, before.tries, pages, _stored_bodies(store, fresh), notes)
 
     articles = list(fresh.values())
+    seen_before = len(reading.articles) - len(articles)
     outcomes: Counter[Outcome] = Counter()
     recording = Recording(store, "subscription", source.name)
-    recording.count({"rejected": len(refused), "unchanged": len(reading.articles) - len(articles)})
+    recording.count({"rejected": len(refused), "unchanged": seen_before})
     for some in chunked(articles, _BATCH):
         outcomes += write_articles(store, some, recording)
     set_aside(store, source.id, [each for key, each in refused.items() if key not in before.seen])
@@ -57,10 +59,9 @@ def take(store: Store, source: Source, reading: Reading, pages: Pages) -> tuple[
     former = ((key, version) for key, version in before.seen.items() if key not in current)
     seen = {key: version for key, version in current.items() if key not in tries}
     seen |= islice(former, _FORMER_ITEMS_KEPT)
-    new, updated, blocked = outcomes["new"], outcomes["updated"], outcomes["blocked"]
-    unchanged = len(reading.articles) - new - updated - blocked
-    haul = Haul(
-        new, updated, unchanged, len(refused), [each.id for each in articles], notes, blocked
+    outcomes["unchanged"] += seen_before
+    haul = replace(
+        Haul.of(outcomes, [each.id for each in articles]), rejected=len(refused), notes=notes
     )
     return haul, Position(conditions={} if tries else reading.conditions, seen=seen, tries=tries)
 
