@@ -1,6 +1,7 @@
 """The three tones, and reading one that came with an article."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Literal, get_args
 
 from corpus.columns import spelling_of
@@ -30,18 +31,26 @@ def tone_named(word: str) -> Tone | None:
     return _TONE_OF_WORD.get(spelling_of(word)) if len(word) <= _LONGEST_WORD else None
 
 
-def tone_columns(extra: Mapping[str, str]) -> list[str]:
+def tone_columns(extra: Mapping[str, str]) -> Sequence[str]:
     """The columns whose names promise a tone, best first."""
-    ranks = {column: _RANK_OF_COLUMN.get(spelling_of(column)) for column in extra}
-    ranked = sorted((rank, column) for column, rank in ranks.items() if rank is not None)
-    return [column for _, column in ranked]
+    return _tone_columns(tuple(extra))
 
 
 def supplied_tone(extra: Mapping[str, str]) -> Tone | None:
-    return next(filter(None, (tone_named(extra[column]) for column in tone_columns(extra))), None)
+    for column in tone_columns(extra):
+        if tone := tone_named(extra[column]):
+            return tone
+    return None
 
 
 def unread_tone_column(extra: Mapping[str, str]) -> str | None:
     """The column that promises a tone, where none gives one."""
-    columns = tone_columns(extra) if extra else []
+    columns = tone_columns(extra)
     return columns[0] if columns and not supplied_tone(extra) else None
+
+
+@lru_cache(maxsize=256)
+def _tone_columns(columns: tuple[str, ...]) -> tuple[str, ...]:
+    ranks = {column: _RANK_OF_COLUMN.get(spelling_of(column)) for column in columns}
+    ranked = sorted((rank, column) for column, rank in ranks.items() if rank is not None)
+    return tuple(column for _, column in ranked)

@@ -1,6 +1,7 @@
 """Articles from files."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, groupby
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from indexer.files.article_columns import ARTICLE_COLUMNS
 from indexer.files.article_table import ArticleTable
 from indexer.files.cells import text_of
 from indexer.files.choices import Memory, within
-from indexer.files.columns import Recogniser
+from indexer.files.columns import Layout, Recogniser
 from indexer.files.entries import Entry
 from indexer.files.fields import article_of
 from indexer.files.ids import IdColumns, id_of
@@ -100,8 +101,13 @@ def time_in_record(record: Record, options: ReadOptions) -> str:
 
 def _row_of(record: Record, options: ReadOptions) -> Row:
     record = flattened(record)
-    layout = Recogniser(ARTICLE_COLUMNS, options.columns).layout(tuple(record))
+    layout = _layout_of(tuple(record), tuple(options.columns.items()))
     return Row(Place(""), record, layout)
+
+
+@lru_cache(maxsize=256)
+def _layout_of(columns: tuple[str, ...], chosen: tuple[tuple[str, str], ...]) -> Layout:
+    return Recogniser(ARTICLE_COLUMNS, dict(chosen)).layout(columns)
 
 
 def _left_out(tables: Sequence[ArticleTable]) -> Iterator[Report]:

@@ -64,7 +64,8 @@ def article_of(
         "extra": _other_columns(record, used),
     }
     for name in _LABELS:
-        fields[name] = label_of(cells.get(name)) or None
+        if name in cells:
+            fields[name] = label_of(cells[name]) or None
     if relative and not fields["id"]:
         # The id must not depend on the crawl date, so that giving it later updates the article.
         undated = _validated(fields | {"published_at": None})

@@ -38,7 +38,7 @@ class ByNames:
         self._recogniser = Recogniser(ARTICLE_COLUMNS, options.columns)
         self.layout = lru_cache(maxsize=256)(self._layout)
         times = (self._laid_out(row).get("published_at") for row in rows)
-        self.shown_order = date_order_shown_by(times)
+        self.shown_order = date_order_shown_by(filter(None, times))
         self.options = replace(options, date_order=options.date_order or self.shown_order)
 
     def plan(self, row: Row) -> Plan:
