@@ -1,6 +1,7 @@
 """One way to read a table's rows: by some choices, and by what its first rows show."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -101,6 +102,7 @@ class ByValues(ByNames):
         return Plan(replace(row, layout=layout), options)
 
     def _tidied(self, row: Row) -> Row:
+        row = _composed(row)
         title, link = row.get("title"), row.get("url")
         if isinstance(title, str) and "</" in title and not self.options.keep_html:
             row = row.having("title", without_highlights(title))
@@ -110,3 +112,18 @@ class ByValues(ByNames):
 
     def _layout(self, columns: tuple[str, ...]) -> Layout:
         return revised(super()._layout(columns), self.findings)
+
+
+def _composed(row: Row) -> Row:
+    """With é as one character where the file has e and an accent (NFD). Ids stay as they are.
+
+    Other cells are left alone, since NFC also replaces some rare forms of Chinese characters.
+    """
+    cells = {
+        column: composed
+        for column, cell in row.record.items()
+        if isinstance(cell, str)
+        and len(composed := unicodedata.normalize("NFC", cell)) < len(cell)
+        and column not in row.layout.candidates.get("id", ())
+    }
+    return replace(row, record={**row.record, **cells}) if cells else row

@@ -201,6 +201,7 @@ READ_BETTER = {
     "epoch.csv": f"text,create_time,create_date_time\n"
     f"{prose(12)},1610699773,2021-01-15T08:36:13+08:00\n",
     "break.csv": f"标题,来源,正文\n甲,云溪日报,{prose(13)}\n{MILK}\n",
+    "accent.csv": f"标题,正文\nCafe\u0301 开业,{prose(16)}\n",
     "numbered.csv": "id,正文\n" + "".join(f"{n},{prose(n)}\n" for n in range(101, 121)),
 }
 
@@ -213,11 +214,11 @@ def test_what_the_release_imported_is_updated_by_a_better_reading(
         (folder / name).write_text(content, "utf-8")
     script = Path(__file__).with_name("imported_by_release.py")
     release = checkout(tmp_path / "release")
-    assert run_released(release, script, folder, es_url=engine_url, index=store.prefix) == "28\n"
+    assert run_released(release, script, folder, es_url=engine_url, index=store.prefix) == "29\n"
     ids = set(articles_in(store))
 
-    assert tingchao("index", str(folder)).stdout.startswith("0 new, 28 updated, 0 unchanged")
-    assert tingchao("index", str(folder)).stdout.startswith("0 new, 0 updated, 28 unchanged")
+    assert tingchao("index", str(folder)).stdout.startswith("0 new, 29 updated, 0 unchanged")
+    assert tingchao("index", str(folder)).stdout.startswith("0 new, 0 updated, 29 unchanged")
     assert set(articles_in(store)) == ids
     assert articles_in(store)["river88"][0].extra == {"ID": "river88"}
 

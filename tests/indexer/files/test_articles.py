@@ -1,3 +1,5 @@
+from unicodedata import normalize
+
 import pytest
 
 from corpus.article import MAX_CONTENT_CHARS
@@ -14,6 +16,18 @@ def article(**record):
 
 def table_with_ids(ids):
     return "id,正文\n" + "".join(f"{each},{WATER}{number}\n" for number, each in enumerate(ids))
+
+
+def test_a_file_with_decomposed_accents_gives_the_same_articles(tmp_path):
+    table = f"标题,正文,作者\n云溪 Café 开业,{WATER}停水≠停业,ゆず\n"
+    decomposed = read(tmp_path / "a.csv", normalize("NFD", table)).articles
+    assert decomposed == read(tmp_path / "b.csv", table).articles
+    assert (decomposed[0].title, decomposed[0].author) == ("云溪 Café 开业", "ゆず")
+
+
+def test_a_given_id_and_rare_forms_of_characters_stay_as_written(tmp_path):
+    (post,) = read(tmp_path / "a.csv", "id,正文\ncafe\u0301,云溪\uf96d道封闭\n").articles
+    assert (post.id, post.content) == ("cafe\u0301", "云溪\uf96d道封闭")
 
 
 def test_a_weibo_search_export(tmp_path):
