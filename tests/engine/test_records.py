@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from engine.errors import IncompatibleData
-from engine.records import Record, Records
+from engine.records import Record, Records, remove_matching
 from engine.store import Store
 from tests.stored import indexes_of
 
@@ -52,7 +52,16 @@ def test_only_the_first_record_creates_the_index_and_other_processes_see_it(coun
     assert list(counters.find()) == [Counter(id="a")]
 
 
-def test_records_whose_alias_was_lost_do_not_pass_for_none(counters, store):
+def test_removing_by_a_query_finds_what_was_only_just_appended(counters, store):
+    counters.put(Counter(id="kept", turn=1), Counter(id="old"))
+    store.engine.request("PUT", f"/{store.index(Counter.KIND)}/_settings", {"refresh_interval": -1})
+    counters.append(Counter(id="new"))
+    assert remove_matching(store, Counter.KIND, {"term": {"turn": 0}}) == 2
+    assert list(counters.get_all(["kept", "old", "new"])) == ["kept"]
+
+
+def test_records_whose_alias_was_lost_do_not_pass_for_none(counters, store, monkeypatch):
+    monkeypatch.setattr("engine.store._PATIENCE_WITH_ALIAS", 0)
     counters.put(Counter(id="a"))
     store.engine.request("DELETE", f"/{store.live(Counter.KIND).name}/_alias/*")
     with pytest.raises(IncompatibleData, match="alias"):
