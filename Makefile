@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --use-pep517 -c constraints.txt
 
-.PHONY: demo install test test-extras test-cluster lint bench constraints
+.PHONY: demo install test test-extras test-cluster soak lint bench constraints
 
 # Serve a sample of invented articles. Another port: make demo ARGS="--port 8001"
 demo: $(VENV)/.installed
@@ -13,7 +13,7 @@ install: $(VENV)/.installed
 
 # Needs only Python. Tests that need more have a target of their own.
 test: $(VENV)/.extra-dev
-	$(BIN)/pytest -m "not browser and not spark and not cluster" $(ARGS)
+	$(BIN)/pytest -m "not browser and not spark and not cluster and not soak" $(ARGS)
 
 # Needs Chromium, a Chinese font and Java.
 test-extras: $(VENV)/.extra-dev $(VENV)/.extra-spark
@@ -22,6 +22,10 @@ test-extras: $(VENV)/.extra-dev $(VENV)/.extra-spark
 # Starts three nodes and kills one.
 test-cluster: $(VENV)/.extra-dev
 	$(BIN)/pytest -m cluster $(ARGS)
+
+# Kills and pauses processes under load. Another run: make soak ARGS="--seed 2 --faults 100"
+soak: $(VENV)/.extra-dev
+	$(BIN)/pytest tests/soak --capture=no $(ARGS)
 
 lint: $(VENV)/.extra-dev
 	$(BIN)/ruff check .
