@@ -20,6 +20,7 @@ MESSAGES = {
     "too_many_keywords": "The query is over the limit of {limit} keywords.",
     "too_deep": "The query is over the limit of {limit} levels of nesting.",
     "too_far": "The distance of NEAR is over the limit of {limit:,} characters.",
+    "long_pattern": "A name with * is over the limit of {limit} characters.",
     "mixed_quotes": "The keyword {keyword} holds both kinds of quotation mark. Remove one.",
     "too_broad": (
         "The query is more than the engine takes at once. Beside NEAR, write a keyword of one "

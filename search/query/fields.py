@@ -3,6 +3,8 @@
 from dataclasses import replace
 
 from corpus.tone.labels import tone_named
+from search.query.criteria import LABELS
+from search.query.errors import query_error
 from search.query.expressions import (
     Expression,
     InField,
@@ -11,6 +13,9 @@ from search.query.expressions import (
     with_keywords,
     with_leaves,
 )
+
+# The engine works a longer one into an automaton for many seconds, or gives up.
+MAX_PATTERN_CHARS = 100
 
 _CHINESE_NAMES = {
     "来源": "source",
@@ -40,6 +45,8 @@ def in_field(name: str, expression: Expression) -> Expression:
 
     def changed(leaf: Leaf) -> Expression:
         if isinstance(leaf, Keyword) and not leaf.title_only:
+            if field in LABELS and "*" in leaf.text and len(leaf.text) > MAX_PATTERN_CHARS:
+                raise query_error("long_pattern", limit=MAX_PATTERN_CHARS)
             literal = Keyword(f"{name}:{leaf.text}", verbatim=True, typed=f"{name}:{leaf.typed}")
             is_text = field == "tone" and not tone_named(leaf.text)
             return literal if is_text else InField(field, scoped(leaf), literal)

@@ -8,10 +8,12 @@ from search.query.expressions import (
     Expression,
     InField,
     Keyword,
+    Leaf,
     Near,
     NoneOf,
     any_of,
     keywords_in,
+    leaves,
 )
 
 # The index keeps a text's two readings further apart than this.
@@ -49,3 +51,13 @@ def width_of(side: Expression) -> int:
     if isinstance(side, Near):
         return 2
     return sum(map(width_of, side.parts)) + isinstance(side, NoneOf)
+
+
+def depth_of(pairs: Expression) -> int:
+    """`near` puts one side's groups inside the other's."""
+    return 0 if isinstance(pairs, Leaf) else 1 + max(map(depth_of, pairs.parts))
+
+
+def length_of(pairs: Expression) -> int:
+    """The engine gets a clause for each of these characters."""
+    return sum(len(each.text) for leaf, _ in leaves(pairs) for each in keywords_in(leaf))

@@ -13,7 +13,7 @@ from corpus.matching import fenced
 from search.query.errors import query_error
 from search.query.expressions import EVERYTHING, AllOf, AnyOf, Expression, Keyword, NoneOf
 from search.query.fields import FIELDS, in_field, in_title
-from search.query.nearness import MAX_DISTANCE, near, width_of
+from search.query.nearness import MAX_DISTANCE, depth_of, length_of, near, width_of
 from search.query.tokens import folded_with_capitals, tokens_of
 
 MAX_QUERY_CHARS = 6_000
@@ -81,12 +81,16 @@ class _Parsed:
     keywords: int = 1
     operator_depth: int = 0
     bracket_depth: int = 0
+    near_chars: int = 0
+    """In the keywords beside NEAR, as often as it repeats them."""
 
     def __post_init__(self) -> None:
         if max(self.operator_depth, self.bracket_depth) > MAX_NESTING:
             raise query_error("too_deep", limit=MAX_NESTING)
         if self.keywords > MAX_KEYWORDS:
             raise query_error("too_many_keywords", limit=MAX_KEYWORDS)
+        if self.near_chars > MAX_QUERY_CHARS:
+            raise query_error("too_broad")
 
 
 # What a keyword of invisible characters comes to. It plays no part in its group.
@@ -101,6 +105,7 @@ def _joined(operator: type[AllOf | AnyOf | NoneOf], parts: tuple[_Parsed, ...]) 
         sum(part.keywords for part in parts),
         max(part.operator_depth for part in parts) + 1,
         max(part.bracket_depth for part in parts),
+        sum(part.near_chars for part in parts),
     )
 
 
@@ -113,7 +118,9 @@ def _near(left: _Parsed, operator: Token, right: _Parsed) -> _Parsed:
         return both
     if width_of(left.expression) * width_of(right.expression) > MAX_KEYWORDS:
         raise query_error("too_broad")
-    return replace(both, expression=near(left.expression, right.expression, int(digits)))
+    pairs = near(left.expression, right.expression, int(digits))
+    depth = max(both.operator_depth, depth_of(pairs))
+    return replace(both, expression=pairs, operator_depth=depth, near_chars=length_of(pairs))
 
 
 def _keyword(typed: str, verbatim: bool = False) -> _Parsed:

@@ -13,7 +13,7 @@ _TOKEN = re.compile(
     r"""(?P<_OR> \| | OR(?![^\s("“”]) )
       | (?P<_AND> \+ | AND(?![^\s("“”]) )
       | (?P<_NOT> [-−](?=\S) | NOT(?![^\s("“”]) )
-      | (?P<_TITLE> (?i:title|标题): )
+      | (?P<_TITLE> (?i:title:|标题:)+ )
       | (?P<_OPEN> \( )
       | (?P<_CLOSE> \) )
       | (?P<PHRASE> "[^"]*" | [“”][^“”]*[“”] )
