@@ -16,7 +16,8 @@ from indexer.files.markup import body_text, without_entities
 from indexer.files.messages import say
 from indexer.files.options import ReadOptions
 from indexer.files.reports import Record, Row
-from indexer.files.times import IncompleteTime, is_date_alone, parse_time
+from indexer.files.time_words import IncompleteTime
+from indexer.files.times import is_date_alone, parse_time
 
 _LABELS = ("source", "author", "url", "category")
 _CLOCK = re.compile(r"(?:[上下]午)? ?\d\d?[:：]\d\d(?:[:：]\d\d)?(?: ?[AaPp][Mm])?")

@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
-_SCIENTIFIC = re.compile(r"\d[.,]?(\d*)[eE]\+?\d\d?", re.ASCII)
+_SCIENTIFIC = re.compile(r"\d[.,]?(\d{0,30})[eE]\+?\d\d?", re.ASCII)
 _DIGITS_TO_THE_MINUTE = 9
 _EXCEL_DAY_ZERO = datetime(1899, 12, 30)
 _EXCEL_DAYS = range(20_000, 70_000)

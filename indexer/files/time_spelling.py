@@ -1,7 +1,11 @@
 """Many spellings of a time, brought to one: `2021年1月15日下午3点5分` to `2021-1-15 3:5 pm`."""
 
 import re
+import unicodedata
 
+from corpus.folding import fold
+
+LONGEST_TIME = 200
 _DIGITS = {digit: value for value, digit in enumerate("〇一二三四五六七八九")} | {"零": 0, "○": 0}
 _NUMERAL = re.compile(f"[{''.join(_DIGITS)}十]+")
 _CLOCK = r"(\d\d?:\d\d?(?::\d\d?)?)"
@@ -63,6 +67,12 @@ def time_inside(text: str) -> str | None:
     named = [each for each in found if _PUBLISHED.search(text[: each.start()])]
     times = {each[0] for each in named or found}
     return times.pop() if len(times) == 1 and not _PERIOD.search(text) else None
+
+
+def plain_time(text: str) -> str:
+    # A page's line breaks and indents may stand between the date and the clock.
+    in_one_line = " ".join(text.split(maxsplit=LONGEST_TIME))[:LONGEST_TIME]
+    return respelled(fold(unicodedata.normalize("NFKC", in_one_line)))
 
 
 def respelled(folded: str) -> str:

@@ -70,7 +70,7 @@ def _moment(written: str, options: ReadOptions) -> datetime | None:
         moment = parse_time(written, options)
         return moment.replace(microsecond=0) if moment else None
     except InputError:
-        with suppress(ValueError):  # Mail's names of zones, such as UT and MDT.
+        with suppress(ValueError, OverflowError):  # Mail's names of zones, such as UT and MDT.
             if (moment := parsedate_to_datetime(written)).tzinfo:
                 return moment
         raise
