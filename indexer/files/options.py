@@ -35,7 +35,7 @@ class ReadOptions:
     def __post_init__(self) -> None:
         try:
             "a".encode(self.encoding or "utf-8")
-        except (LookupError, UnicodeError):
+        except (LookupError, ValueError):
             raise InputError(
                 f"{self.encoding!r} is not an encoding. Try utf-8, gb18030, big5 or utf-16."
             ) from None

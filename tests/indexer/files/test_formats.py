@@ -232,3 +232,9 @@ def test_no_file_crashes_the_reader(tmp_path, text, junk):
     for name in ("a.csv", "a.json", "a.txt"):
         reading = read(tmp_path / name, text.encode() + junk)
         assert reading.articles or reading.rejections or reading.notices
+
+
+@pytest.mark.parametrize("name", ["gb\0", "国标", "hex"])
+def test_what_is_no_encoding_is_refused(name):
+    with pytest.raises(InputError, match="is not an encoding"):
+        ReadOptions(encoding=name)

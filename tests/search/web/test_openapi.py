@@ -1,6 +1,7 @@
 """Requests generated from the description of every route and page never crash the service."""
 
 import re
+from datetime import datetime, timedelta
 
 import pytest
 import schemathesis
@@ -8,18 +9,28 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from schemathesis import GenerationMode
 
+from engine.outbound import Client
+from indexer.blocklist import block
+from indexer.decisions import split_article
+from indexer.history.recording import Recording
 from indexer.intake.subscriptions.plans import Subscription
 from indexer.intake.subscriptions.saved import subscribe
 from indexer.writer import write_articles
 from search.access.tokens import Access
 from search.access.user_tokens import add_token
 from search.access.users import add_user
+from search.briefings.kept import kept_briefings
+from search.briefings.rounds import run_schedules
+from search.briefings.schedules import Timing, set_schedule
+from search.monitors.channels import Address, add_channel
 from search.monitors.plans import Plan
 from search.monitors.saved import create_monitor
+from search.query.synonyms.sets import add_set
 from search.service import Service
 from search.web.app import create_app
 from tests.interface import openapi_with_pages
 from tests.searching import story
+from tests.sites import Site
 
 DESCRIPTION = schemathesis.openapi.from_dict(openapi_with_pages(create_app(Service(store=None))))
 OPERATIONS = [found.ok() for found in DESCRIPTION.get_all_operations()]
@@ -34,8 +45,17 @@ def no_proxy(monkeypatch):
 
 
 @pytest.fixture(scope="module")
-def service(new_store):
-    return Service(new_store(), access=Access(api_token=SHARED_TOKEN))
+def site():
+    """Where the stored channel sends to."""
+    with Site() as site:
+        site.pages["/hook"] = "{}"
+        yield site
+
+
+@pytest.fixture(scope="module")
+def service(new_store, site):
+    access = Access(api_token=SHARED_TOKEN)
+    return Service(new_store(), access=access, outbound=Client(site.allowed))
 
 
 @pytest.fixture(scope="module")
@@ -51,16 +71,35 @@ def tokens(service):
 
 
 @pytest.fixture(scope="module")
-def stored_ids(service, tokens):
+def stored_ids(service, site, tokens):
     """A generated id names nothing, so it would end every request at a 404."""
-    write_articles(service.store, [*story("a", 3), *story("b")])
+    store, recording = service.store, Recording(service.store, "api")
+    write_articles(store, [*story("a", 3), *story("b")])
+    write_articles(store, story("c"), recording)
+    monitor = create_monitor(service, Plan(name="云溪", q="云溪")).id
+    set_schedule(service, monitor, "daily", Timing(), datetime.now(service.zone) - timedelta(1))
+    run_schedules(service)
     feed = Subscription(url="https://yunxi.example/feed")
+    hook = Address(kind="json", url=f"{site.url}/hook")
     return {
-        "article_id": "a-0",
-        "monitor_id": create_monitor(service, Plan(name="云溪", q="云溪")).id,
-        "source_id": subscribe(service.store, service.outbound.allowed, feed).id,
-        "name": add_user(service.store, "汀", "viewer", "tide and moon").id,
+        **dict.fromkeys(("id", "article_id"), "a-0"),
+        **{name: ["a-1"] for name in ("ids", "article_ids")},
+        "other_id": "b-0",
+        "block_id": block(store, "source", "广告", "岚").id,
+        "briefing_id": kept_briefings(store, monitor)[0].id,
+        "channel_id": add_channel(service, monitor, hook).id,
+        "decision_id": split_article(store, "a-2").id,
+        "import_id": recording.id,
+        "monitor_id": monitor,
+        "name": add_user(store, "汀", "viewer", "tide and moon").id,
+        "set_id": add_set(store, ["停水", "断水"]).id,
+        "source_id": subscribe(store, service.outbound.allowed, feed).id,
     }
+
+
+def test_every_described_route_is_among_the_operations(app):
+    described = {(method, path) for path, item in app.openapi()["paths"].items() for method in item}
+    assert described < {(each.method, each.path) for each in OPERATIONS}
 
 
 @pytest.mark.parametrize("operation", OPERATIONS, ids=lambda operation: operation.label)
@@ -74,8 +113,9 @@ def test_no_request_gets_a_server_error(app, tokens, stored_ids, refused_hosts, 
     @given(cases, st.sampled_from(tokens), st.booleans())
     def check(case, token, keeps_its_ids):
         if not (keeps_its_ids or REMOVES.search(operation.label)):
-            named = case.path_parameters or {}
-            case.path_parameters = {name: stored_ids.get(name, named[name]) for name in named}
+            for named in (case.path_parameters, case.query, case.body):
+                if isinstance(named, dict):
+                    named.update({name: stored_ids[name] for name in named.keys() & stored_ids})
         headers = {"host": "localhost", "authorization": f"Bearer {token}"}
         response = case.call(app=app, headers=headers, allow_redirects=False)
         assert response.status_code < 500
