@@ -12,11 +12,12 @@ _log = logging.getLogger("tingchao.writer")
 
 
 def unmended(store: Store, index: str) -> list[Json]:
-    """The articles that a failed turn wrote, and no later one has."""
+    """The articles that bear a failed turn's stamp, as their last write or as their arrival."""
     if not (failed := Lease(store, "write").failed_turns()):
         return []
     store.engine.refresh(index)
-    body = {"query": {"terms": {"turn": failed}}, "_source": ["id", "turn", "arrived"]}
+    stamped = [{"terms": {stamp: failed}} for stamp in ("turn", "arrived")]
+    body = {"query": {"bool": {"should": stamped}}, "_source": ["id", "turn", "arrived"]}
     return [hit["_source"] for hit in store.engine.scan(index, body)]
 
 
@@ -32,5 +33,6 @@ def mend(writer: IndexWriter) -> None:
     if revived:
         writer.delete(revived)
     # A monitor's mark may have passed the failed turn before its articles could be seen.
-    unseen = {each["id"] for each in articles if each["arrived"] == each["turn"]}
+    failed = Lease(writer.store, "write").failed_turns()
+    unseen = {each["id"] for each in articles if each["arrived"] in failed}
     writer.regroup({each["id"] for each in articles} - revived, arriving_now=unseen)

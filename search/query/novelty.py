@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from corpus.errors import InputError
 from engine.connection import Json
+from engine.lease import Lease
 from engine.snapshots import Snapshot
 from search.query.criteria import Search
 
@@ -14,13 +15,19 @@ def only_new_stories(snapshot: Snapshot, matches: Sequence[Json], mark: int) -> 
     """A filter for the stories whose first match arrived after the write turn `mark`."""
     # A snapshot may hold part of a later turn, which the next look will report.
     fresh = {"range": {"arrived": {"gt": mark, "lte": snapshot.turn}}}
-    older = {"range": {"arrived": {"lte": mark}}}
     known = [
         {"terms": {"story": stories}}
         for touched in stories_among(snapshot, [*matches, fresh])
-        for stories in stories_among(snapshot, [*matches, older, {"terms": {"story": touched}}])
+        for stories in stories_among(snapshot, [*matches, _earlier(snapshot, mark, touched)])
     ]
     return {"bool": {"filter": fresh, "must_not": known}}
+
+
+def _earlier(snapshot: Snapshot, mark: int, stories: list[int]) -> Json:
+    """A failed turn's bulk may have landed behind the mark, where nobody was told of it."""
+    held = [{"terms": {"story": stories}}, {"range": {"arrived": {"lte": mark}}}]
+    late = {"terms": {"arrived": Lease(snapshot.store, "write").failed_turns()}}
+    return {"bool": {"filter": held, "must_not": late}}
 
 
 def wider_search(search: Search) -> Search:

@@ -87,6 +87,27 @@ def test_a_late_bulk_whose_sender_is_gone_is_mended_by_the_clean_up(store, proxy
     assert stories_in(store) == [["a-0", "a-1"], ["first-0"]]
 
 
+@pytest.mark.parametrize("is_edited", [False, True], ids=["copied", "edited"])
+def test_monitors_hear_of_a_late_bulks_story_whatever_comes_before_the_clean_up(
+    store, proxy, is_edited
+):
+    (late, copy), held, lease = story("a", 2), [], Lease(store, "write")
+    proxy.intercept = lambda r: held.append(r) or DROP if r.path == "/_bulk" else None
+    with pytest.raises(EngineError):
+        write_articles(proxy.store(store), [late])
+    write_articles(store, story("other"))
+    mark = lease.last_finished()
+    proxy.forward(held[0])
+    store.engine.refresh(store.index("articles"))
+
+    write_articles(store, [late.model_copy(update={"title": "补上的标题"}) if is_edited else copy])
+    before, mark = ids_of(Service(store), new_after=mark), lease.last_finished()
+    mend_late_writes(store)
+
+    after = ids_of(Service(store), new_after=mark)
+    assert [*before, *after] == ["a-0" if is_edited else "a-1"]
+
+
 @pytest.mark.parametrize("landed", [slice(0, 10), slice(32, None), slice(1, None, 2)])
 def test_a_batch_that_fails_part_way_and_is_retried_gives_a_clean_runs_stories(
     store, proxy, landed
