@@ -46,7 +46,9 @@ def planned(seed, number):
         seconds, after = chance.uniform(*_SECONDS[kind]), chance.uniform(0.5, 3)
         sign = chance.choice([*_SIGNS])
         passing, service = chance.randrange(_SIGNS[sign]), chance.randrange(2)
-        faults.append(Fault(victim, kind, round(seconds, 1), round(after, 1), sign, passing, service))
+        faults.append(
+            Fault(victim, kind, round(seconds, 1), round(after, 1), sign, passing, service)
+        )
     chance.shuffle(faults)
     return faults
 
