@@ -17,6 +17,7 @@ from corpus.article import Article
 from engine import lease
 from engine.errors import DiskFull, EngineUnavailable
 from engine.lease import Lease
+from engine.state import SharedValue
 from indexer import batches, importer
 from indexer.batches import prepared_batches
 from indexer.importer import count_stories, import_articles
@@ -163,6 +164,8 @@ def test_after_sigkill_in_the_middle_of_a_write_a_rerun_gives_the_same_stories(
     assert killed.returncode == -signal.SIGKILL
     assert workers
 
+    # Rather than wait for the dead holder's lease to expire.
+    SharedValue(store, "write-lease").update(lambda held: held | {"expires": 0})
     proxy.intercept = lambda _: None
     output, _ = start_import().communicate(timeout=120)
     written = BATCH_ARTICLES + 100

@@ -4,7 +4,6 @@ from collections import Counter
 
 import pytest
 
-from recommend import build
 from recommend.build import build_neighbours
 from recommend.events import record_events
 from recommend.settings import RecommendSettings
@@ -22,8 +21,7 @@ TITLES = {
 
 
 @pytest.fixture(autouse=True)
-def _articles(store, monkeypatch):
-    monkeypatch.setattr(build, "SETTLING_SECONDS", 0)
+def _articles(store):
     put(store, [document(key, title) for key, title in TITLES.items()])
 
 

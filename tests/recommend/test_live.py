@@ -4,7 +4,6 @@ import pytest
 
 from engine.backoff import backoff
 from engine.store import Store
-from recommend import build
 from recommend.build import build_neighbours
 from recommend.events import forget_reader, record_events
 from recommend.recommender import Recommender
@@ -16,8 +15,7 @@ COUNTING = RecommendSettings(factors=["behaviour"])
 
 
 @pytest.fixture(autouse=True)
-def _articles(store, monkeypatch):
-    monkeypatch.setattr(build, "SETTLING_SECONDS", 0)
+def _articles(store):
     put(store, [document(each) for each in "abcd"])
 
 

@@ -4,7 +4,6 @@ import random
 
 import pytest
 
-from recommend import build
 from recommend.build import build_neighbours
 from recommend.events import ACTIONS, record_events
 from recommend.replay.player import Replay
@@ -42,8 +41,7 @@ def site(new_store):
     return store, documents, events
 
 
-def test_the_api_serves_the_lists_that_the_replay_scores(site, store, client_of, monkeypatch):
-    monkeypatch.setattr(build, "SETTLING_SECONDS", 0)
+def test_the_api_serves_the_lists_that_the_replay_scores(site, store, client_of):
     whole, documents, events = site
     client = client_of(store, recommend=SETTINGS)
     replay = Replay(whole, acts_of(events), SETTINGS)
