@@ -1,20 +1,14 @@
 """Articles to prepared batches, on every core while the caller writes the batch before."""
 
-import multiprocessing
-import os
-import signal
-import sys
-import threading
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+from concurrent.futures import Future
 from itertools import chain, islice
 
 from corpus.article import Article
 from corpus.words import segmenter_for
 from indexer.prepared import Prepared, prepare_all
+from indexer.workers import interrupts_held, usable_cores, worker_pool
 
 # A batch is written in one turn of the lease, and other writers wait that long.
 BATCH_ARTICLES = 3000
@@ -36,24 +30,16 @@ def prepared_batches(
     if len(first) < 2:  # Starting a worker would take longer than the work.
         yield from (_prepare_all(batch, user_words) for batch in first)
         return
-    workers = workers or min(_usable_cores(), MAX_WORKERS)
-    # Spawned, since a fork would copy the locks that other threads hold.
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _set_up_worker)
+    workers = workers or min(usable_cores(), MAX_WORKERS)
     pending: deque[Future[list[Prepared]]] = deque()
-    try:
+    with worker_pool(workers) as pool:
         for batch in chain(first, batches):
-            with _interrupts_held():
+            with interrupts_held():
                 pending.append(pool.submit(_prepare_all, batch, user_words))
             if pending[0].done() or len(pending) > workers:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
-    except BrokenProcessPool:
-        raise ChildProcessError(
-            "A worker process was killed, most likely for want of memory. Run the command again."
-        ) from None
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def size_of(article: Article) -> int:
@@ -75,33 +61,3 @@ def _batches(articles: Iterable[Article]) -> Iterator[list[Article]]:
 
 def _prepare_all(batch: list[Article], user_words: tuple[str, ...]) -> list[Prepared]:
     return prepare_all(batch, segmenter_for(user_words))
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-
-
-@contextmanager
-def _interrupts_held() -> Iterator[None]:
-    """Ctrl-C reaches every process of the job. A worker started in here never hears of it."""
-    if sys.platform == "win32":
-        yield
-        return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
-def _set_up_worker() -> None:
-    """A worker gives way to the one writer and to searches, and ends when its parent is killed."""
-    if sys.platform != "win32":
-        os.nice(10)
-
-    def wait_and_exit() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=wait_and_exit, daemon=True).start()
