@@ -31,6 +31,8 @@ _INVISIBLE = "\u00ad\u034f\u061c\u180e\ufeff" + "".join(
 )
 _OTHER_DOTS = "•‧∙⋅・"
 
+is_chinese = re.compile(f"{_CHINESE}+").fullmatch
+
 # Each pattern begins with a class of characters, which a search finds several times faster.
 _RUN = re.compile(f"([0-9{_LETTER[1:-1]}](?:(?<=[0-9])[0-9]*|{_LETTER}*))")
 _UNUSUAL = re.compile(f"[{_INVISIBLE}{_OTHER_DOTS}]")
@@ -68,9 +70,24 @@ def readings(folded: str) -> tuple[str, ...]:
     written, form_of = folded, _fenced_plain
     if _UNUSUAL.search(folded):
         written, form_of = _INVISIBLES_IN_RUN.sub(" ", folded), fenced
-    # A character that stands alone has no neighbour to say what it means.
-    meant = respelled(folded) if len(folded) > 1 else folded
+    meant = _meant(folded)
     return (form_of(written),) if written == meant else (form_of(written), form_of(meant))
+
+
+def _meant(folded: str) -> str:
+    # A character that stands alone has no neighbour to say what it means.
+    return respelled(folded) if len(folded) > 1 else folded
+
+
+def unfenced_readings(title: str, *bodies: str) -> set[str]:
+    """Chinese characters adjoin in these as in `joint_readings`, and keep their offsets.
+
+    Empty for the few texts in which an invisible character would part them.
+    """
+    written = joined(title, *bodies)
+    if _INVISIBLE_ONE.search(written):
+        return set()
+    return {written, joined(*map(_meant, (title, *bodies)))}
 
 
 def joint_readings(title: str, *bodies: str) -> list[str]:

@@ -6,11 +6,23 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from corpus.folding import fold
-from corpus.matching import TITLE_END, Offsets, joined, joint_readings, places, readings
+from corpus.matching import (
+    FIELD_BREAK,
+    TITLE_END,
+    Offsets,
+    is_chinese,
+    joined,
+    joint_readings,
+    places,
+    readings,
+    unfenced_readings,
+)
 from search.query.expressions import Expression, InField, Keyword, Near, keywords_in, leaves
 
 Span = tuple[int, int]
 _Needle = tuple[str, Keyword]
+_Found = tuple[set[Span], list[Span]]
+"""Every span in the joined parts, and the closest pair that NEAR matched."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +44,7 @@ class Finder:
             elif is_sought:
                 literal = (leaf.literal,) if isinstance(leaf, InField) else ()
                 self._alone += _needles(keywords_in(leaf) + literal)
+        self._is_all_chinese = not self._near and all(is_chinese(each) for each, _ in self._alone)
 
     def find(self, title: str, *bodies: str) -> list[Places]:
         """For each of the parts. A keyword beside NEAR counts only where it has a partner."""
@@ -39,6 +52,20 @@ class Finder:
         if not (self._alone or self._near):
             return [Places([], []) for _ in parts]
         folded = list(map(fold, parts))
+        spans, pair = self._in_text(folded) or self._in_forms(folded)
+        in_order, start, found = sorted(spans), 0, []
+        for part in parts:
+            found.append(Places(_within(in_order, start, part), _within(pair, start, part)))
+            start += len(part) + (len(TITLE_END) if len(found) == 1 else len(FIELD_BREAK))
+        return found
+
+    def _in_text(self, folded: Sequence[str]) -> _Found | None:
+        """Most queries are all Chinese, and then the text needs no fences and no way back."""
+        if self._is_all_chinese and (texts := unfenced_readings(*folded)):
+            return {span for text in texts for span in _spans(self._alone, text)}, []
+        return None
+
+    def _in_forms(self, folded: Sequence[str]) -> _Found:
         spans: set[Span] = set()
         pairs: list[list[Span]] = []
         for form in joint_readings(*folded):
@@ -49,12 +76,7 @@ class Finder:
                 for pair in (*_pairs(one, other, distance), *_pairs(other, one, distance)):
                     pairs.append(sorted(offsets.span(*each) for each in pair))
         spans.update(span for pair in pairs for span in pair)
-        closest = min(pairs, key=lambda pair: (pair[1][1] - pair[0][0], pair), default=[])
-        starts = [0, *accumulate([len(title + TITLE_END), *(len(each) + 1 for each in bodies)])]
-        return [
-            Places(_within(sorted(spans), start, len(part)), _within(closest, start, len(part)))
-            for part, start in zip(parts, starts, strict=False)
-        ]
+        return spans, min(pairs, key=lambda pair: (pair[1][1] - pair[0][0], pair), default=[])
 
 
 def _needles(keywords: Sequence[Keyword]) -> list[_Needle]:
@@ -87,5 +109,5 @@ def _ending_later(one: Span, other: Span) -> Span:
     return one if one[1] > other[1] else other
 
 
-def _within(spans: list[Span], offset: int, length: int) -> list[Span]:
-    return [(start - offset, end - offset) for start, end in spans if 0 <= start - offset < length]
+def _within(spans: list[Span], offset: int, part: str) -> list[Span]:
+    return [(a - offset, b - offset) for a, b in spans if 0 <= a - offset < len(part)]

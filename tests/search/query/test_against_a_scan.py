@@ -93,6 +93,17 @@ def test_a_keyword(mixed, scope, keyword):
     check(service, f'{scope}"{keyword}"', expected)
 
 
+WORDS = st.text("随著着名藉借云雲", min_size=1, max_size=3)
+TEXTS = st.text("随著着名藉借云雲 a1·\n", max_size=8)
+
+
+@given(SCOPES, WORDS, TEXTS, TEXTS)
+def test_a_chinese_keyword_is_marked_alike_beside_a_latin_one(scope, keyword, title, body):
+    article = Article(title=title, content=body + "。")
+    alone, beside = (Highlighter(f"{scope}{keyword}{more}") for more in ("", "|zz"))
+    assert alone.article(article) == beside.article(article)
+
+
 SIDES = st.tuples(
     SCOPES, st.lists(st.text(CHINESE, min_size=1, max_size=3), min_size=1, max_size=3)
 )
