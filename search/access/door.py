@@ -18,12 +18,18 @@ class Door:
     def __init__(self, store: Store, access: Access) -> None:
         self._store = store
         self._access = access
+        self._always_signs_in = bool(access.api_token or access.always_sign_in)
         self._has_users: bool | None = None
         self._trusted_until = 0.0
 
     def is_open(self) -> bool:
         """With no token and no user, nobody signs in."""
-        return not (self._access.api_token or self._access.always_sign_in or self.has_users())
+        return not (self._always_signs_in or self.has_users())
+
+    def is_known_to_be_open(self) -> bool:
+        """Without asking the engine."""
+        is_trusted = time.monotonic() <= self._trusted_until
+        return is_trusted and not (self._always_signs_in or self._has_users)
 
     def has_users(self) -> bool:
         if self._has_users is None or time.monotonic() > self._trusted_until:

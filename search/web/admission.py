@@ -3,6 +3,7 @@
 from urllib.parse import urlsplit
 
 from fastapi import HTTPException, Request
+from starlette.concurrency import run_in_threadpool
 
 from search.access.callers import LOCAL, Caller
 from search.access.door import Door
@@ -15,13 +16,20 @@ SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 OPEN_PATHS = ("/signin", "/signout")
 
 
-def admit(access: Access, door: Door, request: Request) -> Caller | None:
+async def admit(access: Access, door: Door, request: Request) -> Caller | None:
     """The caller, or None for a stranger on an open path. Raises to refuse."""
     path = request.scope["path"]
     if path == "/healthz":  # Probes come by address, with no token.
         return None
     if path.startswith("/static/"):  # The page that says that the engine is down needs them.
         return None
+    if door.is_known_to_be_open():
+        check_origin(access, request, is_open=True)
+        return LOCAL
+    return await run_in_threadpool(_admit_by_records, access, door, request)
+
+
+def _admit_by_records(access: Access, door: Door, request: Request) -> Caller | None:
     check_origin(access, request, is_open := door.is_open())
     if is_open:
         return LOCAL
@@ -29,7 +37,7 @@ def admit(access: Access, door: Door, request: Request) -> Caller | None:
         caller = door.caller_of_token(token)
     else:
         caller = door.caller_of_cookie(request.cookies.get(SESSION_COOKIE, ""))
-    if caller is None and path not in OPEN_PATHS:
+    if caller is None and request.scope["path"] not in OPEN_PATHS:
         raise signed_out()
     return caller
 

@@ -4,7 +4,6 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from fastapi import HTTPException, Request, Response
-from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -61,7 +60,7 @@ class Guard:
         answer: ASGIApp
         try:
             door = request.app.state.service.door
-            request.state.caller = await run_in_threadpool(admit, self.access, door, request)
+            request.state.caller = await admit(self.access, door, request)
             declared = request.headers.get("content-length", "")
             if declared.isdecimal() and int(declared) > _body_limit(request):
                 raise too_large(request)
