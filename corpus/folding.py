@@ -9,7 +9,7 @@ import unicodedata
 import numpy as np
 import opencc
 
-from corpus.points import code_points, text_of
+from corpus.points import code_points, distinct, text_of
 
 # Traditional characters and their Hong Kong variants. Taiwan's table would also change some
 # everyday simplified ones (么, 著).
@@ -24,7 +24,7 @@ def fold(text: str) -> str:
     points = code_points(text)
     folded = _folded_points.take(points)
     if np.count_nonzero(folded) < len(folded):
-        for point in np.unique(points[folded == _UNSEEN]):
+        for point in distinct(points[folded == _UNSEEN]):
             _folded_points[point] = ord(_fold_character(chr(point)))
         folded = _folded_points[points]
     return text_of(folded)

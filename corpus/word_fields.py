@@ -27,8 +27,10 @@ def _fields(words: list[list[str]], simhash: int, keywords: dict[str, float]) ->
     return {
         "title_words": " ".join(title),
         "text_words": " ".join(title + body + reposted),
-        # A dot would be read as a path into an object.
-        "keywords": {word: weight for word, weight in keywords.items() if "." not in word},
+        # A dot would be read as a path into an object. The engine indexes only three digits.
+        "keywords": {
+            word: float(f"{weight:.3g}") for word, weight in keywords.items() if "." not in word
+        },
         "simhash": f"{simhash:016x}",
         "segments": segment_terms(simhash),
     }
