@@ -60,6 +60,11 @@ class Engine(Connection):
             return 1.0
         return 2.2
 
+    @property
+    def index_settings(self) -> Json:
+        """OpenSearch would have a refresh wait for merges, and with it everyone who writes."""
+        return {"merge_on_flush.enabled": False} if self._is_opensearch else {}
+
     @cached_property
     def _about(self) -> Json:
         return self.request("GET", "/")

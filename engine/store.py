@@ -162,6 +162,7 @@ class Store:
         definition = definition_of(kind)
         settings = definition.setdefault("settings", {})
         settings.setdefault("number_of_shards", self.shards)
+        settings |= self.engine.index_settings
         if self._replicas is None:
             settings["auto_expand_replicas"] = "0-1"
         else:
