@@ -1,8 +1,8 @@
 """An expiring lock in the engine, so that one process at a time does a job.
 
 Each holding is a numbered turn, which gives writes an order. A waiter reserves the next turn, so a
-process that asks again and again cannot starve the others. Expiry compares wall clocks: hosts must
-agree to within a few seconds.
+process that asks again and again cannot starve the others. Between two long turns, a short one may
+go first. Expiry compares wall clocks: hosts must agree to within a few seconds.
 """
 
 import logging
@@ -50,10 +50,16 @@ class Lease:
 
     @contextmanager
     def hold(
-        self, patience: float = 60.0, has_worked: Callable[[], bool] = lambda: True
+        self,
+        patience: float = 60.0,
+        has_worked: Callable[[], bool] = lambda: True,
+        gives_way: bool = False,
     ) -> Iterator[Turn]:
-        """A turn in which nothing was done counts neither as finished nor as failed."""
-        turn = self._acquire(patience)
+        """A turn in which nothing was done counts neither as finished nor as failed.
+
+        One that `gives_way` is long, and follows another such only if nobody else waits.
+        """
+        turn = self._acquire(patience, gives_way)
         done = threading.Event()
         heartbeat = threading.Thread(target=self._keep_alive, args=(turn, done), daemon=True)
         heartbeat.start()
@@ -102,12 +108,13 @@ class Lease:
         while self.is_held():
             time.sleep(_WAITING_PAUSE)
 
-    def _acquire(self, patience: float) -> Turn:
+    def _acquire(self, patience: float, gives_way: bool) -> Turn:
         me = secrets.token_hex(8)
 
         def take_or_reserve(lease: Json) -> Json:
             now = time.time()
-            reserved_for = lease.get("reserved_until", 0) - now
+            goes_first = lease.get("gives_way") and lease.get("next_gives_way") and not gives_way
+            reserved_for = 0 if goes_first else lease.get("reserved_until", 0) - now
             if lease.get("holder") == me or (reserved_for > 0 and lease["next"] != me):
                 return lease
             if lease.get("expires", 0) < now:
@@ -119,11 +126,13 @@ class Lease:
                     "turn": max(lease.get("turn", 0) + 1, int(now * 1000)),
                     "follows_failure": bool(lease.get("holder")),
                     "failed": failed[-_FAILURES_REMEMBERED:],
+                    "gives_way": gives_way,
                     "reserved_until": 0,
                 }
             if reserved_for > _RESERVATION_LIFETIME / 2:
                 return lease
-            return lease | {"next": me, "reserved_until": now + _RESERVATION_LIFETIME}
+            until = now + _RESERVATION_LIFETIME
+            return lease | {"next": me, "next_gives_way": gives_way, "reserved_until": until}
 
         for _ in backoff(patience, first=0.01, longest=0.05):
             lease = self._shared.update(take_or_reserve)

@@ -12,8 +12,9 @@ from engine.connection import Json
 from engine.records import Records
 from engine.store import Store
 from indexer.decision_records import Decision
+from indexer.findings import SKETCHED_FIELDS
 from indexer.moving import begin, deciding
-from indexer.neighbourhood import SKETCHED_FIELDS, Neighbourhood
+from indexer.neighbourhood import Neighbourhood
 from indexer.stories import story_of
 
 MAX_SPLIT = 100

@@ -8,7 +8,6 @@ from typing import Literal, TypeVar
 
 from corpus.article import Article
 from engine.backoff import backoff
-from engine.connection import Json
 from engine.dictionary import user_words
 from engine.errors import EngineUnavailable
 from engine.store import Store
@@ -17,12 +16,11 @@ from indexer.blocklist import Blocklist
 from indexer.files import Entry, Notice, Rejection
 from indexer.history.recording import Recording
 from indexer.identities import ENTRIES_AT_ONCE, Identities
+from indexer.story_count import count_stories
 from indexer.writer import write_prepared
 
 # Long enough for a node to restart.
 PATIENCE = 120.0
-_COUNTED_EXACTLY = 200_000
-_STORIES_A_REQUEST = 10_000
 
 T = TypeVar("T")
 
@@ -155,24 +153,3 @@ def _runs(items: Iterable[Article | Entry]) -> Iterator[Article | list[Entry]]:
             size += size_of(item.article)
     if run:
         yield run
-
-
-def count_stories(store: Store) -> tuple[int, bool]:
-    """The number of stories, and whether it is exact: a large index gets the engine's estimate."""
-    index = store.index("articles")
-
-    def aggregate(aggregation: Json) -> Json:
-        body = {"size": 0, "aggs": {"stories": aggregation}}
-        return dict(store.engine.search(index, body)["aggregations"]["stories"])
-
-    if store.engine.count(index) > _COUNTED_EXACTLY:
-        estimate = aggregate({"cardinality": {"field": "story", "precision_threshold": 40_000}})
-        return estimate["value"], False
-    walk = {"size": _STORIES_A_REQUEST, "sources": [{"story": {"terms": {"field": "story"}}}]}
-    stories = 0
-    while True:
-        page = aggregate({"composite": walk})
-        stories += len(page["buckets"])
-        if len(page["buckets"]) < _STORIES_A_REQUEST:
-            return stories, True
-        walk["after"] = page["after_key"]

@@ -3,24 +3,31 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 from corpus.article import Article
 from corpus.document import ARTICLE_FIELDS, article_in
 from corpus.format1 import format1_sketch_of, format1_text_fields
-from corpus.sketch import Sketch, sketch_of
+from corpus.sketch import sketch_of
 from corpus.words import Segmenter, segmenter_for
 from engine.connection import Json
 from engine.dictionary import user_words
 from engine.fencing import delete_in_turn, put_in_turn
 from engine.store import IndexVersion, Store
 from indexer import stories
+from indexer.findings import Findings
+from indexer.outcomes import Outcome, changing_among, outcomes_of
 from indexer.prepared import Prepared, prepare
 from indexer.tones.stamping import ToneStamps
 
-Outcome = Literal["new", "updated", "unchanged", "blocked"]
 # What cannot be derived again.
 KEPT_FIELDS = (*ARTICLE_FIELDS, "arrived", "origin")
+
+
+@dataclass(frozen=True)
+class Rehearsal:
+    found: Findings
+    after: int
+    """The last turn that had finished when it began."""
 
 
 @dataclass(frozen=True)
@@ -59,18 +66,29 @@ class IndexWriter:
         stored: Mapping[str, Json],
         batch: Sequence[Prepared],
         arrived: Mapping[str, int] | None = None,
+        rehearsal: Rehearsal | None = None,
     ) -> None:
         """Like `put`, for a caller that has the stamps."""
-        latest = {each.id: each for each in batch}.values()
-        arriving = [each for each in latest if each.differs_from(stored.get(each.id, {}))]
-        if not arriving:
+        if not (arriving := changing_among(batch, stored)):
             return
         turns: dict[str, int] = {}
         for each in arriving:
             first_turn = stored.get(each.id, {}).get("arrived", self.turn)
             turns[each.id] = (arrived or {}).get(each.id, first_turn)
-        placements = self._place(arriving, leaving=stored.keys() & turns.keys(), arrived=turns)
-        self.commit(placements, arriving)
+        leaving, found = stored.keys() & turns.keys(), None
+        if rehearsal and rehearsal.found.suits(self.index.name, leaving):
+            found = rehearsal.found
+            found.catch_up(rehearsal.after, leaving)
+        self.commit(self._place(arriving, leaving, arrived=turns, found=found), arriving)
+
+    def rehearse(self, batch: Sequence[Prepared]) -> Rehearsal:
+        """Place the batch and store nothing, which needs no lease. `turn` must have finished."""
+        stored = self.stamps_of(batch)
+        arriving = changing_among(batch, stored)
+        leaving = stored.keys() & {each.id for each in arriving}
+        found = self._findings(leaving)
+        self._place(arriving, leaving, found=found)
+        return Rehearsal(found, self.turn)
 
     def delete(self, ids: Collection[str]) -> None:
         self.commit(self._place(leaving=ids), deleted=ids)
@@ -132,31 +150,20 @@ class IndexWriter:
         leaving: Collection[str] = (),
         named: Collection[str] = (),
         arrived: Mapping[str, int] | None = None,
+        found: Findings | None = None,
     ) -> dict[str, Json]:
-        sketcher = sketch_of
-        sketches: list[Sketch] = [each.sketch for each in arriving]
+        sketches = [each.sketch for each in arriving]
         if self.index.meta["fingerprints"] == 1:
-            sketcher = format1_sketch_of
-            sketches = [sketcher(each.article()) for each in arriving]
+            sketches = [format1_sketch_of(each.article()) for each in arriving]
+        found = found or self._findings(leaving)
         placements = stories.place(
-            self.store, self.index.name, sketches, leaving, named, sketcher, arrived
+            self.store, self.index.name, sketches, leaving, named, found, arrived
         )
         for article_id, turn in (arrived or {}).items():
             if article_id in placements:
                 placements[article_id]["arrived"] = turn
         return placements
 
-
-def outcomes_of(batch: Sequence[Prepared], stored: Mapping[str, Json]) -> Counter[Outcome]:
-    """What writing the batch over these stamps amounts to. The last article of an id counts."""
-    digests = {article_id: stamps["digest"] for article_id, stamps in stored.items()}
-    final = {each.id: each.digest for each in batch}
-    changing = {id_ for id_, digest in final.items() if digests.get(id_) != digest}
-    outcomes: Counter[Outcome] = Counter()
-    for each in batch:
-        if each.id not in changing or digests.get(each.id) == each.digest:
-            outcomes["unchanged"] += 1
-        else:
-            outcomes["updated" if each.id in digests else "new"] += 1
-            digests[each.id] = each.digest
-    return outcomes
+    def _findings(self, outdated: Collection[str]) -> Findings:
+        sketcher = format1_sketch_of if self.index.meta["fingerprints"] == 1 else sketch_of
+        return Findings(self.store, self.index.name, outdated, sketcher)

@@ -1,60 +1,35 @@
-"""The stored articles whose stories a write can change, found by batched term lookups."""
+"""The stored articles whose stories a write can change."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from functools import cache
-from itertools import chain
+from collections.abc import Collection, Iterable, Sequence
 from operator import attrgetter
 
-from more_itertools import sliced
-
-from corpus.article import Article
-from corpus.document import article_in
-from corpus.grouping import MAX_CANDIDATES, Decisions, Shelf
-from corpus.reprints import is_reprint
+from corpus.grouping import MAX_CANDIDATES, Decisions
 from corpus.sketch import Sketch, sketch_of
 from engine.connection import Json
-from engine.gateway import Engine
 from engine.records import Records
 from engine.store import Store
 from indexer.decision_records import Decision
+from indexer.findings import Findings, Stored
 
 MAX_HOPS = 6
-_TERMS_PER_LOOKUP = 36_000
-_LOOKUP_STREAMS = 2
-SKETCHED_FIELDS = ("id", "title", "content", "source", "author", "published_at", "date_only")
-_FIELDS = (*SKETCHED_FIELDS, "story", "witness", "arrived")
-
-Sketcher = Callable[[Article], Sketch]
-"""Gives an article the bands that it is filed under in one index."""
-
-
-@dataclass(frozen=True, slots=True)
-class Stored:
-    sketch: Sketch
-    story: int
-    witness: bool
 
 
 class Neighbourhood:
     """Grows from some articles to their reprints, to those reprints' stories, and so on."""
 
     def __init__(
-        self, store: Store, index: str, outdated: Collection[str], sketcher: Sketcher = sketch_of
+        self, store: Store, index: str, outdated: Collection[str], found: Findings | None = None
     ) -> None:
         """The stored versions of the `outdated` articles are passed over."""
         self._store = store
         self._index = index
         self._outdated = outdated
-        self._sketcher = sketcher
-        self._shelf = Shelf()
-        self._asked_bands: set[int] = set()
-        self.rule = cache(is_reprint)
-        self.seen: dict[str, Stored] = {}
+        self._found = found or Findings(store, index, outdated, sketch_of)
+        self.rule = self._found.rule
+        self.seen = self._found.seen
+        self.arrived = self._found.arrived
         self.members: dict[str, Stored] = {}
         self.stories: set[int] = set()
-        self.arrived: dict[str, int] = {}
         self.records: dict[str, Decision] = {}
         self.decisions = Decisions()
 
@@ -70,7 +45,7 @@ class Neighbourhood:
 
     def add_followers(self, stories: Collection[int], *filters: Json) -> bool:
         """Add the copies beyond these stories' witnesses. Returns whether any were new."""
-        followers = self._add(self._find("story", stories, {"term": {"witness": False}}, *filters))
+        followers = self._add(self._found.followers_of(stories, *filters))
         self._read_decisions([sketch.id for sketch in followers])
         return bool(followers)
 
@@ -82,7 +57,8 @@ class Neighbourhood:
 
     def bystanders(self) -> list[Sketch]:
         """The witnesses that share a band with a member, and are no reprint of any."""
-        return [each.sketch for id_, each in self.seen.items() if id_ not in self.members]
+        others = (each for id_, each in self.seen.items() if id_ not in self.members)
+        return [each.sketch for each in others if each.witness]
 
     def standing(self) -> list[Decision]:
         return [record for record in self.records.values() if not record.undone]
@@ -94,12 +70,10 @@ class Neighbourhood:
         return None
 
     def _reprinted_stories(self, sketches: Sequence[Sketch]) -> set[int]:
-        bands = {band for sketch in sketches for band in sketch.bands} - self._asked_bands
-        self._asked_bands |= bands
-        self._remember(self._find("bands", bands))
+        self._found.shelve_holders({band for sketch in sketches for band in sketch.bands})
         stories = set()
         for sketch in sketches:
-            for twin in self._shelf.nearest(sketch, 2 * MAX_CANDIDATES):
+            for twin in self._found.shelf.nearest(sketch, 2 * MAX_CANDIDATES):
                 story = self.seen[twin.id].story
                 if story in stories or story in self.stories:
                     continue
@@ -124,51 +98,15 @@ class Neighbourhood:
         return named - self.members.keys()
 
     def _add_articles(self, ids: Collection[str]) -> list[Sketch]:
-        documents = self._store.engine.get(self._index, sorted(ids), _FIELDS).values()
-        added = self._add(documents)
+        added = self._add(self._found.by_id(ids))
         return added + self._add_witnesses({self.members[each.id].story for each in added})
 
     def _add_witnesses(self, stories: set[int]) -> list[Sketch]:
         stories = stories - self.stories
         self.stories |= stories
-        return self._add(self._find("story", stories, {"term": {"witness": True}}))
+        return self._add(self._found.witnesses_of(stories))
 
-    def _add(self, documents: Iterable[Json]) -> list[Sketch]:
-        added = [each for each in self._remember(documents) if each.sketch.id not in self.members]
+    def _add(self, found: Iterable[Stored]) -> list[Sketch]:
+        added = [each for each in found if each.sketch.id not in self.members]
         self.members.update((each.sketch.id, each) for each in added)
         return [each.sketch for each in added]
-
-    def _remember(self, documents: Iterable[Json]) -> list[Stored]:
-        current = [document for document in documents if document["id"] not in self._outdated]
-        for document in current:
-            if document["id"] not in self.seen:
-                sketch = self._sketcher(article_in(document, self._store.zone))
-                self.seen[sketch.id] = Stored(sketch, document["story"], document["witness"])
-                self.arrived[sketch.id] = document["arrived"]
-                if document["witness"]:
-                    self._shelf.add(sketch)
-        return [self.seen[document["id"]] for document in current]
-
-    def _find(self, field: str, terms: Collection[int], *filters: Json) -> list[Json]:
-        return lookup(self._store.engine, self._index, field, terms, _FIELDS, *filters)
-
-
-def lookup(
-    engine: Engine,
-    index: str,
-    field: str,
-    terms: Collection[int] | Collection[str],
-    wanted: Sequence[str],
-    *filters: Json,
-) -> list[Json]:
-    """The documents that hold any of the terms. One that holds several may come more than once."""
-    # In order, so that each request reads a stretch of the field's index rather than all of it.
-    listed = sorted(terms)
-
-    def holders(some: Sequence[object]) -> list[Json]:
-        holds_a_term = {"terms": {field: some}}
-        body = {"query": {"bool": {"filter": [holds_a_term, *filters]}}, "_source": wanted}
-        return [hit["_source"] for hit in engine.scan(index, body, batch=5000)]
-
-    with ThreadPoolExecutor(_LOOKUP_STREAMS) as streams:
-        return list(chain(*streams.map(holders, sliced(listed, _TERMS_PER_LOOKUP))))

@@ -9,7 +9,7 @@ from engine.jobs import JobStatus, job_statuses
 from engine.store import Store
 from engine.upgrade import Upgrade, pending_upgrade
 from indexer.backup import stored_counts
-from indexer.importer import count_stories
+from indexer.story_count import count_stories
 from indexer.tones.models import SHIPPED, model_name
 
 

@@ -11,11 +11,12 @@ from collections.abc import Collection, Mapping, Sequence
 from corpus.decisions import layered
 from corpus.errors import NotFound
 from corpus.grouping import MAX_WITNESSES, Shelf, group, merge, recurring_bands
-from corpus.sketch import Sketch, sketch_of
+from corpus.sketch import Sketch
 from engine.connection import Json
 from engine.store import Store
 from indexer.decision_records import Decision
-from indexer.neighbourhood import Neighbourhood, Sketcher, Stored
+from indexer.findings import Findings, Stored
+from indexer.neighbourhood import Neighbourhood
 from indexer.story_ids import inherited_ids, unused_ids
 
 Story = list[Sketch]
@@ -34,18 +35,18 @@ def place(
     arriving: Sequence[Sketch] = (),
     leaving: Collection[str] = (),
     named: Collection[str] = (),
-    sketcher: Sketcher = sketch_of,
+    found: Findings | None = None,
     arrived: Mapping[str, int] | None = None,
 ) -> dict[str, Json]:
     """The story fields of each arriving article, and of each stored one that must change.
 
     `leaving` names stored articles whose present text is about to be deleted or replaced.
     `named` ones stay as they are, but are placed again. `arrived` gives the turn of arrival of
-    those that are about to get one.
+    those that are about to get one. What is read is added to `found`.
     """
     departures = store.engine.get(index, sorted(leaving), ["story"])
     former = {article_id: document["story"] for article_id, document in departures.items()}
-    near = Neighbourhood(store, index, former, sketcher)
+    near = Neighbourhood(store, index, former, found)
     near.grow(arriving, set(former.values()), named)
 
     changing = {*leaving, *(sketch.id for sketch in arriving)}

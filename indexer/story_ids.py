@@ -7,7 +7,7 @@ from itertools import count
 from corpus.article import key_of
 from corpus.sketch import Sketch
 from engine.store import Store
-from indexer.neighbourhood import lookup
+from indexer.lookups import lookup
 
 
 def inherited_ids(

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from threading import Condition
 
 from indexer.history.recording import Recording
-from indexer.index_writer import Outcome
+from indexer.outcomes import Outcome
 from indexer.prepared import Prepared
 
 # A larger write gains nothing from company, and might fail it by being refused for its size.

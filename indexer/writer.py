@@ -10,7 +10,7 @@ from corpus.article import Article
 from corpus.words import segmenter_for
 from engine.connection import Json
 from engine.dictionary import user_words
-from engine.errors import EngineRejected
+from engine.errors import EngineError, EngineRejected
 from engine.lease import Lease, LeaseLost
 from engine.records import Records
 from engine.store import Store
@@ -19,10 +19,14 @@ from indexer.blocklist import Blocklist
 from indexer.deletions import Deletion, deleted_after
 from indexer.history.recording import Recording
 from indexer.history.replaced import stamped
-from indexer.index_writer import IndexWriter, Outcome, outcomes_of
+from indexer.index_writer import IndexWriter, Rehearsal
 from indexer.mending import mend, unmended
+from indexer.outcomes import Outcome, changing_among, outcomes_of
 from indexer.prepared import Prepared, prepare_all
 from indexer.write_queue import Write, WriteQueue
+
+# From this many articles, a write is rehearsed, and lets smaller ones go first.
+LARGE_WRITE = 100
 
 
 def write_articles(
@@ -62,15 +66,19 @@ def write_together(store: Store, writes: Sequence[Write]) -> list[Counter[Outcom
     """In one turn. No article may be in two of them."""
     everything = [each for write in writes for each in write.batch]
 
-    def put(writer: IndexWriter, stored: Mapping[str, Json], settled: Collection[str] = ()) -> None:
-        changes = (_changes_of(write, writer, stored, settled) for write in writes)
-        writer.put_over(stored, [*chain(*changes)])
+    is_large = len(everything) >= LARGE_WRITE
 
+    def changes(
+        writer: IndexWriter, stored: Mapping[str, Json], settled: Collection[str] = ()
+    ) -> list[Prepared]:
+        return [*chain(*(_changes_of(write, writer, stored, settled) for write in writes))]
+
+    rehearsal = _rehearse(store, everything) if is_large else None
     before = None
     try:
-        with write_turn(store) as writer:
+        with write_turn(store, gives_way=is_large) as writer:
             before = writer.stamps_of(everything)
-            put(writer, before)
+            writer.put_over(before, changes(writer, before), rehearsal=rehearsal)
     except LeaseLost:
         if before is None:
             raise
@@ -80,12 +88,20 @@ def write_together(store: Store, writes: Sequence[Write]) -> list[Counter[Outcom
             now = writer.stamps_of(everything)
             changed = {id_ for id_ in now if now[id_] != before.get(id_)}
             deleted = deleted_after(store, lost_turn, [each.id for each in everything])
-            put(writer, now, settled=changed | deleted)
+            writer.put_over(now, changes(writer, now, settled=changed | deleted))
     outcomes = [outcomes_of(write.batch, before or {}) for write in writes]
     for write, counts in zip(writes, outcomes, strict=True):
         if write.recording:
             write.recording.count(counts)
     return outcomes
+
+
+def _rehearse(store: Store, batch: Sequence[Prepared]) -> Rehearsal | None:
+    try:
+        finished = Lease(store, "write").last_finished()
+        return IndexWriter(store, store.live("articles"), finished).rehearse(batch)
+    except EngineError:
+        return None  # A rebuild may have dropped the index. Any other fault shows in the turn.
 
 
 def _changes_of(
@@ -94,8 +110,7 @@ def _changes_of(
     wanted = [each for each in write.batch if each.id not in settled]
     if user_words(writer.store, writer.index) != write.prepared_with:  # A rebuild came in between.
         wanted = prepare_all([each.article() for each in wanted], writer.segmenter)
-    latest = {each.id: each for each in wanted}.values()
-    changing = [each for each in latest if each.differs_from(stored.get(each.id, {}))]
+    changing = changing_among(wanted, stored)
     if not (changing and write.recording):
         return changing
     import_id = write.recording.before_writing(outcomes_of(wanted, stored))
@@ -122,14 +137,14 @@ def mend_late_writes(store: Store) -> None:
 
 
 @contextmanager
-def write_turn(store: Store) -> Iterator[IndexWriter]:
+def write_turn(store: Store, gives_way: bool = False) -> Iterator[IndexWriter]:
     """The sole right to change the live index.
 
     Two writers that each looked up copies and then wrote would miss each other's articles. One
     that finds that it lost the lease on the way mends what it wrote, and raises `LeaseLost`.
     """
     try:
-        with _turn(store) as writer:
+        with _turn(store, gives_way) as writer:
             yield writer
     except LeaseLost:
         mend_late_writes(store)
@@ -137,14 +152,14 @@ def write_turn(store: Store) -> Iterator[IndexWriter]:
 
 
 @contextmanager
-def _turn(store: Store) -> Iterator[IndexWriter]:
+def _turn(store: Store, gives_way: bool = False) -> Iterator[IndexWriter]:
     lease, writing = Lease(store, "write"), Event()
 
     def before_a_change() -> None:
         lease.confirm(turn)
         writing.set()
 
-    with lease.hold(has_worked=writing.is_set) as turn:
+    with lease.hold(has_worked=writing.is_set, gives_way=gives_way) as turn:
         writer = IndexWriter(store, store.live("articles"), turn.number, before_a_change)
         try:
             if turn.follows_failure:

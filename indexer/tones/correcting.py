@@ -5,7 +5,7 @@ from corpus.tone import Tone
 from engine.records import Records
 from engine.store import Store
 from indexer.index_writer import IndexWriter
-from indexer.neighbourhood import lookup
+from indexer.lookups import lookup
 from indexer.stories import story_of
 from indexer.tones.corrections import IS_CORRECTED, Correction, Scope, reach_in_story
 from indexer.writer import write_turn

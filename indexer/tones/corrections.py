@@ -12,7 +12,7 @@ from corpus.tone import Tone
 from engine.connection import Json
 from engine.records import Record, Records
 from engine.store import Store
-from indexer.neighbourhood import lookup
+from indexer.lookups import lookup
 
 Scope = Literal["article", "story"]
 

@@ -7,7 +7,7 @@ from corpus.document import tone_of
 from corpus.tone import Tone
 from engine.connection import Json
 from engine.store import IndexVersion, Store
-from indexer.neighbourhood import lookup
+from indexer.lookups import lookup
 from indexer.prepared import Prepared
 from indexer.tones.corrections import IS_CORRECTED, IS_NAMED, Correction, Reach, named_articles
 from indexer.tones.models import SHIPPED, model_name, model_of

@@ -44,6 +44,34 @@ def test_a_waiter_goes_before_a_holder_that_asks_again(store):
         assert take() > waiter.result()
 
 
+def test_long_and_short_turns_alternate_whoever_asked_first(store):
+    lease, shared, order = Lease(store, "mixed"), SharedValue(store, "mixed-lease"), []
+
+    def wait_for_a_reservation(gives_way):
+        while (held := shared.read()).get("next_gives_way") != gives_way or not held.get(
+            "reserved_until"
+        ):
+            time.sleep(0.01)
+
+    def long():
+        with lease.hold(gives_way=True):
+            order.append("long")
+
+    def short_twice():
+        with lease.hold():
+            order.append("short")
+            wait_for_a_reservation(gives_way=True)
+        with lease.hold():
+            order.append("short")
+
+    with ThreadPoolExecutor(2) as pool, lease.hold(gives_way=True):
+        pool.submit(long)
+        wait_for_a_reservation(gives_way=True)
+        pool.submit(short_twice)
+        wait_for_a_reservation(gives_way=False)
+    assert order == ["short", "long", "short"]
+
+
 def test_a_holder_that_stops_renewing_loses_the_lease(store, monkeypatch):
     monkeypatch.setattr(lease_module, "LIFETIME", 0.3)
     monkeypatch.setattr(Lease, "_keep_alive", lambda *_: None)

@@ -18,9 +18,10 @@ from engine import lease
 from engine.errors import DiskFull, EngineUnavailable
 from engine.lease import Lease
 from engine.state import SharedValue
-from indexer import batches, importer
+from indexer import batches, importer, story_count
 from indexer.batches import prepared_batches
-from indexer.importer import count_stories, import_articles
+from indexer.importer import import_articles
+from indexer.story_count import count_stories
 from tests.fault_proxy import DROP, FaultProxy, Request, Response
 
 
@@ -121,7 +122,7 @@ def start_import(tmp_path, store, proxy):
 
 
 def test_an_import_from_a_thread_counts_its_outcomes(store, small_batches, monkeypatch):
-    monkeypatch.setattr(importer, "_STORIES_A_REQUEST", 25)
+    monkeypatch.setattr(story_count, "_STORIES_A_REQUEST", 25)
     edited, progress = Article(id="a0", author="小舟", content=FEW[0].content), []
     with ThreadPoolExecutor() as thread:
         summary = thread.submit(import_articles, store, [*FEW, FEW[1], edited], progress.append)
@@ -129,7 +130,7 @@ def test_an_import_from_a_thread_counts_its_outcomes(store, small_batches, monke
     assert [each.imported for each in progress] == [20, 40, 60, 62]
     assert stored_stories(store) == true_stories(FEW)
 
-    monkeypatch.setattr(importer, "_COUNTED_EXACTLY", 10)
+    monkeypatch.setattr(story_count, "_COUNTED_EXACTLY", 10)
     assert count_stories(store) == (50, False)
 
 

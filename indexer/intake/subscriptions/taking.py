@@ -14,7 +14,6 @@ from corpus.document import digest_of
 from engine.outbound import RequestFailed
 from engine.store import Store
 from indexer.history.recording import Recording
-from indexer.index_writer import Outcome
 from indexer.intake.sources.health import Haul
 from indexer.intake.sources.records import Source
 from indexer.intake.sources.set_aside import set_aside
@@ -23,6 +22,7 @@ from indexer.intake.subscriptions.manners import Held
 from indexer.intake.subscriptions.plans import Position
 from indexer.intake.subscriptions.reading import Reading
 from indexer.intake.subscriptions.saved import subscription_of
+from indexer.outcomes import Outcome
 from indexer.writer import write_articles
 
 _SUMMARY_CHARS = 1_000

@@ -1,0 +1,43 @@
+"""Finding stored articles by many terms at once."""
+
+from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
+
+from more_itertools import sliced
+
+from engine.connection import Json
+from engine.gateway import Engine
+
+_TERMS_PER_LOOKUP = 36_000
+_LOOKUP_STREAMS = 2
+
+Terms = Collection[int] | Collection[str]
+
+
+def lookup(
+    engine: Engine, index: str, field: str, terms: Terms, wanted: Sequence[str], *filters: Json
+) -> list[Json]:
+    """The documents that hold any of the terms. One that holds several may come more than once."""
+    hits = _holders(engine, index, field, terms, {"_source": wanted}, filters)
+    return [hit["_source"] for hit in hits]
+
+
+def ids_among(engine: Engine, index: str, ids: Collection[str], *filters: Json) -> set[str]:
+    """Those that are stored and pass the filters. No stored text is read for this."""
+    only_ids = {"stored_fields": "_none_", "docvalue_fields": ["id"]}
+    return {hit["fields"]["id"][0] for hit in _holders(engine, index, "id", ids, only_ids, filters)}
+
+
+def _holders(
+    engine: Engine, index: str, field: str, terms: Terms, fetched: Json, filters: Sequence[Json]
+) -> list[Json]:
+    def hits(some: Sequence[object]) -> list[Json]:
+        # The filters come first, and so spare the search for terms in segments that they rule out.
+        query = {"bool": {"filter": [*filters, {"terms": {field: some}}]}}
+        return list(engine.scan(index, {"query": query} | fetched, batch=5000))
+
+    # In order, so that each request reads a stretch of the field's index rather than all of it.
+    listed = sorted(terms)
+    with ThreadPoolExecutor(_LOOKUP_STREAMS) as streams:
+        return list(chain(*streams.map(hits, sliced(listed, _TERMS_PER_LOOKUP))))

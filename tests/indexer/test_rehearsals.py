@@ -1,0 +1,91 @@
+"""A large write reads before it takes the lease, while others go on writing."""
+
+import random
+
+import pytest
+
+from corpus.grouping import MAX_WITNESSES, Decisions, group
+from corpus.sketch import sketch_of
+from indexer import index_writer, writer
+from indexer.decisions import split_article
+from indexer.rebuild import rebuild
+from indexer.writer import delete_article, write_articles
+from tests.reprinting import copies, drifting
+from tests.stored import stories_in
+
+
+@pytest.fixture
+def write_around(store, monkeypatch):
+    """Writes the articles, and calls `meanwhile` between their rehearsal and their turn."""
+
+    def write_around(articles, meanwhile):
+        def rehearse(*arguments, real=writer._rehearse):
+            rehearsal = real(*arguments)
+            assert rehearsal
+            patch.undo()
+            meanwhile()
+            return rehearsal
+
+        with monkeypatch.context() as patch:
+            patch.setattr(writer, "LARGE_WRITE", 1)
+            patch.setattr(writer, "_rehearse", rehearse)
+            write_articles(store, articles)
+
+    return write_around
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_whatever_comes_between_the_stories_are_those_of_one_clean_run(store, write_around, seed):
+    chance, present = random.Random(seed), {}
+    texts = [*drifting("d", 14), *drifting("e", 8), *copies("a", 4), *copies("b", 3)]
+
+    def some():
+        ids = map(str, chance.sample(range(20), 4))
+        return [chance.choice(texts).model_copy(update={"id": each}) for each in ids]
+
+    def meanwhile():
+        others = some() + batch[: chance.randrange(2)]
+        write_articles(store, others)
+        present.update((each.id, each) for each in others)
+        delete_article(store, present.pop(chance.choice(sorted(present))).id)
+
+    for _ in range(8):
+        write_around(batch := some(), meanwhile)
+        present.update((each.id, each) for each in batch)
+        clean = group(map(sketch_of, present.values()), Decisions())
+        assert stories_in(store) == sorted(sorted(each.id for each in story) for story in clean)
+
+
+def test_a_copy_that_came_between_is_found(store, write_around):
+    first, second = copies("a", 2)
+    write_around([second], lambda: write_articles(store, [first]))
+    assert stories_in(store) == [["a0", "a1"]]
+
+
+def test_a_split_that_came_between_stands(store, write_around):
+    *stored, last = copies("a", 4)
+    write_articles(store, stored)
+    write_around([last], lambda: split_article(store, "a1"))
+    assert not any({"a0", "a1"} <= set(story) for story in stories_in(store))
+
+
+def test_a_rebuild_that_came_between_loses_nothing(store, write_around):
+    first, second = copies("a", 2)
+    write_articles(store, [first])
+    write_around([second], lambda: rebuild(store))
+    assert stories_in(store) == [["a0", "a1"]]
+
+
+def test_the_turn_reads_only_the_articles_that_came_between(store, write_around, monkeypatch):
+    *stored, between, last = copies("a", MAX_WITNESSES // 2)
+    write_articles(store, stored)
+    sketched = []
+    monkeypatch.setattr(index_writer, "sketch_of", lambda a: sketched.append(a.id) or sketch_of(a))
+
+    def meanwhile():
+        write_articles(store, [between])
+        sketched.clear()
+
+    write_around([last], meanwhile)
+    assert sketched == [between.id]
+    assert len(stories_in(store)) == 1
