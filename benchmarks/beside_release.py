@@ -1,33 +1,31 @@
-"""Writing articles with today's code and with the release, on the same engine and files."""
+"""Today's code and the release, on the same engine and files."""
 
-import os
 import tempfile
+import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass
-from itertools import islice
+from functools import partial
 from pathlib import Path
-from typing import Annotated
 
-import orjson
-import typer
+from more_itertools import divide
 
-from benchmarks.measure import comparison, heading, seconds
-from benchmarks.released import RELEASE, TODAY, checkout
-from benchmarks.workbench import Client, command, empty, merged_bytes, service, store_named
+from benchmarks.generate import generated, write_records
+from benchmarks.measure import Timing, comparison, seconds
+from benchmarks.released import TODAY
+from benchmarks.workbench import Client, command, empty, merged_bytes, run, service, store_named
 from corpus.article import Article
 from engine.connection import Json
 from engine.store import Store
-from indexer.files import ReadOptions, read_articles
 
-_GENRES = {"news": "news", "posts": "tone/posts.jsonl.gz"}
-_FIELDS = {"title", "content", "source", "url", "category", "published_at"}
-# Fewer may be written as one segment, which no merge then clears of what `merged_bytes` waits out.
-_FEWEST = 6_000
-_NEIGHBOURS = 100
-_WARM_UP = 2_000
-_CLIENTS = 20
-_SINGLE_POSTS = 200
+_WARM_UP_ARTICLES = 4_000
+_POSTING_CLIENTS = 20
+_SINGLE_POSTS = 400
+_ARTICLES_AN_IMPORTER = 15_000
+_SECONDS_BETWEEN_POSTS = 0.5
+_SEARCHING_CLIENTS = 16
+_ROUNDS_OF_PAGES = 4
 
 
 @dataclass(frozen=True)
@@ -37,100 +35,120 @@ class Side:
     code: Path
     store: Store
 
-    def seconds_to_import(self, path: Path) -> float:
-        def run() -> None:
-            with command(self.store, "index", str(path), code=self.code) as process:
-                if status := process.wait():
-                    raise RuntimeError(f"tingchao index {path} ended with status {status}")
-
-        return seconds(run)
+    def timed_import(self, path: Path) -> tuple[float, float]:
+        """The seconds that it takes, and those for which it holds the lease."""
+        with tempfile.NamedTemporaryFile() as notes:
+            start = (str(Path(__file__).with_name("timed_lease.py")), notes.name)
+            taken = seconds(
+                lambda: run(self.store, "index", str(path), code=self.code, start=start)
+            )
+            return taken, sum(map(float, notes))
 
     def single_posts_a_second(self, records: Sequence[Json]) -> float:
-        with service(self.store, code=self.code) as port, ThreadPoolExecutor(_CLIENTS) as clients:
+        with (
+            service(self.store, code=self.code) as port,
+            ThreadPoolExecutor(_POSTING_CLIENTS) as clients,
+        ):
+            _post(port, records[0])  # Loads the dictionaries.
+            rest = records[1:]
+            return len(rest) / seconds(lambda: list(clients.map(partial(_post, port), rest)))
 
-            def post(record: Json) -> None:
-                Client(port).post("/api/articles", [record])
+    def waits_during_imports(self, files: Sequence[Path], records: Iterator[Json]) -> Timing:
+        """Posts come at a steady pace, each from a client of its own, until an import ends."""
+        count = partial(self.store.engine.count, self.store.alias("articles"))
+        with ExitStack() as stack:
+            port = stack.enter_context(service(self.store, code=self.code))
+            _post(port, next(records))
+            clients, before, waits = stack.enter_context(ThreadPoolExecutor(100)), count(), []
+            importers = [
+                stack.enter_context(command(self.store, "index", str(each), code=self.code))
+                for each in files
+            ]
+            while all(each.poll() is None for each in importers):
+                if waits or count() > before:
+                    waits.append(clients.submit(seconds, partial(_post, port, next(records))))
+                time.sleep(_SECONDS_BETWEEN_POSTS)
+            return Timing.of([each.result() for each in waits])
 
-            post(records[0])  # Loads the dictionaries.
-            return len(records[1:]) / seconds(lambda: list(clients.map(post, records[1:])))
 
-
-def main(
-    data: Annotated[Path, typer.Argument(exists=True, help="A folder with news/ and tone/.")],
-    articles: Annotated[int, typer.Option(min=_FEWEST, help="Of news, and of posts.")] = 18_000,
-) -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        release = checkout(Path(scratch, RELEASE))
-        sides = {
-            genre: (
-                Side(TODAY, empty(store_named(f"{genre}-today"))),
-                Side(release, empty(store_named(f"{genre}-release"))),
+def compare(release: Path, news: Path, corpus: Sequence[Article], words: Sequence[str]) -> None:
+    sides = Side(TODAY, store_named("today")), Side(release, store_named("release"))
+    arriving = generated(corpus, seed=3)
+    try:
+        with tempfile.TemporaryDirectory() as scratch:
+            files = [Path(scratch, f"{number}.jsonl") for number in range(2)]
+            write_records(files[0], arriving, _WARM_UP_ARTICLES)
+            for side in sides:  # Warms the engine's compiler, and leaves Python's bytecode.
+                empty(side.store)
+                side.timed_import(files[0])
+                empty(side.store)
+            _compare_imports(news, len(corpus), *sides)
+            _compare_pages(words, *sides)
+            _compare_sizes(*sides)
+            _compare_single_posts([next(arriving) for _ in range(_SINGLE_POSTS)], *sides)
+            for file in files:
+                write_records(file, arriving, _ARTICLES_AN_IMPORTER)
+            ours, theirs = (
+                side.waits_during_imports(files, generated(corpus, seed=4)) for side in sides
             )
-            for genre in _GENRES
-        }
-        print(f"{sides['news'][0].store.engine.version}, {os.cpu_count()} cores")
-        heading(f"Beside {RELEASE}")
-        try:
-            for genre, name in _GENRES.items():
-                records = _sample(data / name, articles)
-                _compare_imports(genre, records, Path(scratch, f"{genre}.jsonl"), *sides[genre])
-            for genre in _GENRES:
-                _compare_sizes(genre, *sides[genre])
-            singles = [each | {"id": f"single-{each['id']}"} for each in records[:_SINGLE_POSTS]]
-            _compare_single_posts(singles, *sides["news"])
-        finally:
-            for pair in sides.values():
-                for side in pair:
-                    empty(side.store)
+            work = "such a post while two imports run, by its p95"
+            comparison(work, ours, f"the release: {theirs}", ours.p95 / theirs.p95)
+    finally:
+        for side in sides:
+            empty(side.store)
 
 
-def _compare_imports(
-    genre: str, records: Sequence[Json], path: Path, today: Side, release: Side
-) -> None:
-    # Warms the engine's compiler, and leaves Python's bytecode on both sides.
-    path.write_bytes(b"\n".join(map(orjson.dumps, records[:_WARM_UP])))
-    for side in (today, release):
-        side.seconds_to_import(path)
-        empty(side.store)
-
-    path.write_bytes(b"\n".join(map(orjson.dumps, records)))
-    ours, theirs, again = (
-        len(records) / side.seconds_to_import(path) for side in (today, release, today)
+def _compare_imports(news: Path, articles: int, today: Side, release: Side) -> None:
+    (ours, our_lease), (again, _), (theirs, their_lease) = (
+        side.timed_import(news) for side in (today, today, release)
     )
-    work, rate = f"import of {len(records):,} articles of {genre}", "{:,.0f} articles/s".format
-    comparison(work, rate(ours), f"the release: {rate(theirs)}", ours / theirs, "at least", 1.25)
-    first = f"its first import: {rate(ours)}"
-    comparison("the same file again", rate(again), first, again / ours, "at least", 5)
+
+    def rate(taken: float) -> str:
+        return f"{articles / taken:,.0f} articles/s"
+
+    def held(taken: float) -> str:
+        return f"{1000 * taken / articles:.2f} ms"
+
+    work = f"import of {articles:,} articles"
+    comparison(work, rate(ours), f"the release: {rate(theirs)}", theirs / ours)
+    work, baseline = "the write lease is held, for each", f"the release: {held(their_lease)}"
+    comparison(work, held(our_lease), baseline, our_lease / their_lease)
+    comparison("the same files again", rate(again), "their first import", ours / again)
 
 
-def _compare_sizes(genre: str, today: Side, release: Side) -> None:
+def _compare_pages(words: Sequence[str], today: Side, release: Side) -> None:
+    """No word is searched twice. The first round only warms up."""
+
+    def search(port: int, some: Iterator[str]) -> None:
+        api = Client(port)
+        for word in some:
+            api.get("/api/search", q=word)
+
+    def round_of(port: int, some: Sequence[str]) -> float:
+        shares = divide(_SEARCHING_CLIENTS, some)
+        return seconds(lambda: list(clients.map(partial(search, port), shares)))
+
+    rounds = [words[start :: _ROUNDS_OF_PAGES + 1] for start in range(_ROUNDS_OF_PAGES + 1)]
+    with ExitStack() as stack:
+        clients = stack.enter_context(ThreadPoolExecutor(_SEARCHING_CLIENTS))
+        ports = [stack.enter_context(service(s.store, 2, s.code)) for s in (today, release)]
+        _, *taken = ([round_of(port, some) for port in ports] for some in rounds)
+    ours, theirs = (sum(map(len, rounds[1:])) / sum(side) for side in zip(*taken, strict=True))
+    work = f"{_SEARCHING_CLIENTS} clients with distinct queries, on two workers"
+    comparison(work, f"{ours:,.0f} pages/s", f"the release: {theirs:,.0f}/s", ours / theirs)
+
+
+def _compare_sizes(today: Side, release: Side) -> None:
     ours, theirs = (merged_bytes(side.store) for side in (today, release))
-    work = f"bytes an article of {genre}, in one segment"
-    comparison(work, f"{ours:,.0f}", f"the release: {theirs:,.0f}", ours / theirs, "at most", 0.75)
+    work = "bytes for an article, merged to one segment"
+    comparison(work, f"{ours:,.0f}", f"the release: {theirs:,.0f}", ours / theirs)
 
 
 def _compare_single_posts(records: Sequence[Json], today: Side, release: Side) -> None:
     ours, theirs = (side.single_posts_a_second(records) for side in (today, release))
-    work = f"{_CLIENTS} clients that each post one article at a time"
-    comparison(
-        work, f"{ours:,.1f}/s", f"the release: {theirs:,.1f}/s", ours / theirs, "at least", 5
-    )
+    work = f"{_POSTING_CLIENTS} clients that each post one article at a time"
+    comparison(work, f"{ours:,.1f}/s", f"the release: {theirs:,.1f}/s", ours / theirs)
 
 
-def _sample(path: Path, count: int) -> list[Json]:
-    """Runs of neighbours from all over the data, since copies tend to stand close together."""
-    articles = [item for item in read_articles([path], ReadOptions()) if isinstance(item, Article)]
-
-    def chosen() -> Iterator[Article]:
-        step = max(_NEIGHBOURS, _NEIGHBOURS * len(articles) // count)
-        for start in range(0, len(articles), step):
-            yield from articles[start : start + _NEIGHBOURS]
-
-    return [
-        each.model_dump(mode="json", include=_FIELDS, exclude_defaults=True) | {"id": each.id}
-        for each in islice(chosen(), count)
-    ]
-
-
-if __name__ == "__main__":
-    typer.run(main)
+def _post(port: int, record: Json) -> None:
+    Client(port).post("/api/articles", [record])

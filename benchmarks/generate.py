@@ -5,6 +5,7 @@ import re
 from collections import deque
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
+from itertools import islice
 from pathlib import Path
 
 import orjson
@@ -16,20 +17,23 @@ REPRINT_SHARE = 0.15
 FLOOD_EVERY = 250_000
 FLOOD_COPIES = 5_000
 FLOOD_WORD = "云溪潮汐"
+START = datetime(2024, 1, 1, tzinfo=UTC)
 
 _SENTENCE = re.compile(r"[^。！？\n]{8,200}[。！？]")
-_START = datetime(2024, 1, 1, tzinfo=UTC)
 
 
-def write_generated(path: Path, corpus: Sequence[Article], count: int, seed: int = 1) -> None:
+def generated(corpus: Sequence[Article], seed: int = 1) -> Iterator[Json]:
     """Lengths, titles and sources follow the corpus. Reprints are edited, and a few posts flood."""
+    for number, record in enumerate(_records(corpus, random.Random(seed))):
+        moment = START + timedelta(seconds=30 * number)
+        yield record | {"id": f"g{seed}-{number}", "published_at": moment}
+
+
+def write_records(path: Path, records: Iterator[Json], count: int) -> Path:
+    """The next `count` of them."""
     with path.open("wb") as file:
-        for number, record in zip(
-            range(count), _records(corpus, random.Random(seed)), strict=False
-        ):
-            moment = _START + timedelta(seconds=30 * number)
-            file.write(orjson.dumps(record | {"id": f"g{seed}-{number}", "published_at": moment}))
-            file.write(b"\n")
+        file.writelines(orjson.dumps(record) + b"\n" for record in islice(records, count))
+    return path
 
 
 def _records(corpus: Sequence[Article], chance: random.Random) -> Iterator[Json]:

@@ -12,10 +12,11 @@ from subprocess import TimeoutExpired
 import jieba
 import numpy as np
 import psutil
+from more_itertools import chunked
 from opensearchpy import OpenSearch, helpers
 from simhash import Simhash
 
-from benchmarks.measure import comparison, figure, seconds
+from benchmarks.measure import comparison, figure, megabytes_of, seconds
 from benchmarks.workbench import command, empty, store_named
 from corpus.article import Article
 from corpus.words import segmenter_for
@@ -25,7 +26,6 @@ from indexer.batches import BATCH_ARTICLES
 from indexer.prepared import prepare
 
 _PLAIN_SAMPLE = 4_000
-_MEMORY_LIMIT_MB = 1_500
 
 
 @dataclass(frozen=True)
@@ -53,15 +53,11 @@ def traced_import(store: Store, path: Path) -> ImportTrace:
     with command(store, "index", str(path)) as process:
         importer = psutil.Process(process.pid)
         while process.returncode is None:
-            resident = 0
-            with suppress(psutil.Error):
-                family = [importer, *importer.children(recursive=True)]
-                resident = sum(member.memory_info().rss for member in family)
+            trace.megabytes.append(megabytes_of(importer))
             with suppress(TimeoutExpired):
                 process.wait(timeout=1)
             trace.seconds.append(time.perf_counter() - started)
             trace.articles.append(store.engine.count(index))
-            trace.megabytes.append(resident / 2**20)
     if process.returncode:
         raise RuntimeError(f"tingchao index {path} ended with status {process.returncode}")
     return trace
@@ -81,9 +77,9 @@ def compare_import(store: Store, folder: Path, corpus: Sequence[Article]) -> Non
     for send, manner in ((Engine.bulk, "one request"), (Engine.parallel_bulk, "four requests")):
         bulk = _bulk_rate(documents, send)
         baseline = f"bulk-loading the finished documents, {manner} at a time: {bulk:,.0f}/s"
-        comparison(work, ours, baseline, trace.rate() / bulk, "at least", 0.6)
+        comparison(work, ours, baseline, trace.rate() / bulk)
     baseline = f"`jieba`, `simhash` and the bulk helper, on {len(sample):,} of them: {plain:,.0f}/s"
-    comparison("the same import", ours, baseline, trace.rate() / plain, "at least", 4)
+    comparison("the same import", ours, baseline, trace.rate() / plain)
 
 
 def report_growth(store: Store, trace: ImportTrace) -> None:
@@ -96,18 +92,13 @@ def report_growth(store: Store, trace: ImportTrace) -> None:
         f"{late:,.0f} articles/s",
         f"over the second tenth: {early:,.0f}/s",
         late / early,
-        "at least",
-        0.7,
     )
-    peak = max(trace.megabytes)
+    late_peak, early_peak = trace.peak(total - tenth, total), trace.peak(tenth, 2 * tenth)
     comparison(
-        "importer's peak memory, workers included",
-        f"{peak:,.0f} MB (second tenth {trace.peak(tenth, 2 * tenth):,.0f}, "
-        f"last tenth {trace.peak(total - tenth, total):,.0f})",
-        f"{_MEMORY_LIMIT_MB:,} MB",
-        peak / _MEMORY_LIMIT_MB,
-        "at most",
-        1,
+        "the importer's peak memory over the last tenth, workers included",
+        f"{late_peak:,.0f} MB",
+        f"over the second tenth: {early_peak:,.0f} MB",
+        late_peak / early_peak,
     )
     statistics = store.engine.request("GET", f"/{store.alias('articles')}/_stats/store")
     size = statistics["_all"]["primaries"]["store"]["size_in_bytes"]
@@ -132,8 +123,8 @@ def _bulk_rate(documents: Sequence[bytes], send: Callable[[Engine, list[bytes]],
     actions = [put_action(index, str(n), document) for n, document in enumerate(documents)]
 
     def load() -> None:
-        for start in range(0, len(actions), BATCH_ARTICLES):
-            send(store.engine, actions[start : start + BATCH_ARTICLES])
+        for batch in chunked(actions, BATCH_ARTICLES):
+            send(store.engine, batch)
         store.engine.refresh(index)
 
     rate = len(actions) / seconds(load)

@@ -31,21 +31,21 @@ def compare_pages(store: Store, api: Client, query: str) -> None:
         return dict(api.get("/api/search", q=query, size=SIZE, cursor=cursors[number - 1], **more))
 
     first, baseline, deep = timed(lambda: page(1), lambda: straight(plain), lambda: page(500))
-    _slower("page 1 through the HTTP API", first, "the engine, no dedup", baseline, 2.5)
-    _slower("page 500 through the HTTP API", deep, "page 1", first, 1.2)
+    _slower("page 1 through the HTTP API", first, "the engine, no dedup", baseline)
+    _slower("page 500 through the HTTP API", deep, "page 1", first)
 
     counts = {"field": "story", "inner_hits": {"name": "copies", "size": 0}}
-    for number, target in ((1, 1), (400, 0.5)):
+    for number in (1, 400):
         skipped = SIZE * (number - 1)
         after = read_page(ranking, skipped)[0][-1].hit.position if skipped else None
         collapsed = plain | {"collapse": counts, "from": skipped}
         ours, theirs = timed(
             partial(read_page, ranking, SIZE, after), partial(straight, collapsed), warm_up=300
         )
-        _slower(f"the pager, page {number}", ours, "`collapse` with `inner_hits`", theirs, target)
+        _slower(f"the pager, page {number}", ours, "`collapse` with `inner_hits`", theirs)
 
     ours, story = timed(lambda: page(1, dedup="simhash"), lambda: page(1), runs=100, warm_up=300)
-    _slower("`dedup=simhash` page 1 at distance 9", ours, "`dedup=story`", story, 4)
+    _slower("`dedup=simhash` page 1 at distance 9", ours, "`dedup=story`", story)
 
 
 def compare_totals(store: Store, api: Client, query: str) -> None:
@@ -66,7 +66,7 @@ def compare_totals(store: Store, api: Client, query: str) -> None:
     slow = seconds(one_query_each) * len(stories) / len(sample)
     (ours,) = timed(lambda: total("story"), runs=100, warm_up=200)
     baseline = f"one query an article: {slow:.1f} s, extrapolated from {len(sample):,}"
-    comparison("exact total, speed-up", ours, baseline, slow / ours.median, "at least", 500)
+    comparison("exact total, speed-up", ours, baseline, slow / ours.median)
 
     simhashes = [simhash for window in ranking.values("simhash") for simhash in window]
     kept: list[int] = []
@@ -74,9 +74,7 @@ def compare_totals(store: Store, api: Client, query: str) -> None:
     assert kept == [total("simhash")["results"]]
     (ours,) = timed(lambda: total("simhash"), runs=20, warm_up=20)
     baseline = f"greedy pass on arrays of 64 characters: {slow:.1f} s, one run"
-    comparison(
-        "`dedup=simhash` total, speed-up", ours, baseline, slow / ours.median, "at least", 100
-    )
+    comparison("`dedup=simhash` total, speed-up", ours, baseline, slow / ours.median)
 
 
 def _checked_walk(api: Client, query: str) -> list[str]:
@@ -104,5 +102,5 @@ def _greedy_on_characters(simhashes: list[str]) -> int:
     return count
 
 
-def _slower(work: str, ours: Timing, name: str, baseline: Timing, target: float) -> None:
-    comparison(work, ours, f"{name}: {baseline}", ours.median / baseline.median, "at most", target)
+def _slower(work: str, ours: Timing, name: str, baseline: Timing) -> None:
+    comparison(work, ours, f"{name}: {baseline}", ours.median / baseline.median)

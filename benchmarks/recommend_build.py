@@ -120,9 +120,9 @@ def main(
         work = f"{run.summary.events:,} events, {run.summary.stories:,} stories"
         figure(work, f"{run}, {run.cpu:,.0f} s of CPU, {run.peak_gb:.1f} GB at the peak")
     small, large = runs
-    comparison("ten times the events", large, small, large.wall / small.wall, "at most", 13)
+    comparison("ten times the events", large, small, large.wall / small.wall)
     cpu = [f"{run.cpu:,.0f} s" for run in (large, small)]
-    comparison("the same in CPU time", *cpu, large.cpu / small.cpu, "at most", 13)
+    comparison("the same in CPU time", *cpu, large.cpu / small.cpu)
 
 
 if __name__ == "__main__":

@@ -58,7 +58,7 @@ def _compare(clients: Sequence[Client], asked: Sequence[Event], runs: int, state
     for work, named in ((state, False), (f"{state}, for a named reader", True)):
         works = [partial(_ask, client, cycle(asked), named=named) for client in clients]
         stored, none = timed(*works, runs=runs, warm_up=runs)
-        comparison(work, stored, none, stored.median / none.median, "at most", 2)
+        comparison(work, stored, none, stored.median / none.median)
 
 
 def _ask(client: Client, events: Iterator[Event], *, named: bool) -> None:

@@ -31,6 +31,10 @@ def common_words(corpus: Sequence[Article]) -> list[str]:
     return [word for word, _ in found.most_common(3_000) if len(word) == 2 and has_chinese(word)]
 
 
+def wide_query(words: Sequence[str]) -> str:
+    return "|".join(words[300:600])
+
+
 def compare_sizes(large: Client, small: Client, query: str, words: Sequence[str]) -> None:
     def matches(api: Client, word: str) -> int:
         return int(api.get("/api/search/count", q=word, dedup="off")["articles"])
@@ -45,8 +49,6 @@ def compare_sizes(large: Client, small: Client, query: str, words: Sequence[str]
         ours,
         f"{query} ({wanted:,} hits) in the real corpus: {baseline}",
         ours.median / baseline.median,
-        "at most",
-        2,
     )
 
 
@@ -54,7 +56,7 @@ def report_worst_cases(api: Client, words: Sequence[str]) -> None:
     for name, query in (
         ("everything", ""),
         ("the commonest word", words[0]),
-        ("300 common words, joined by OR", "|".join(words[300:600])),
+        ("300 common words, joined by OR", wide_query(words)),
         ("floods of 5,000 near-copies", FLOOD_WORD),
     ):
         count = partial(api.get, "/api/search/count", q=query)

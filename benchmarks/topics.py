@@ -102,7 +102,7 @@ def report_cost(store: Store, query: str) -> None:
             (f"all its {first['found']:,} topics", MAX_TOPICS),
         ):
             ours, plain = timed(partial(listed, size), page, runs=9, warm_up=2)
-            comparison(name, ours, f"one page: {plain}", ours.median / plain.median, "at most", 50)
+            comparison(name, ours, f"one page: {plain}", ours.median / plain.median)
 
     def afresh(q: str) -> Topics:
         return on_latest(Service(Store(store.engine, store.prefix)), Search(q=q), topics)

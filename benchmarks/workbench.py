@@ -5,12 +5,12 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from http.client import HTTPConnection
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 import orjson
@@ -20,6 +20,8 @@ from engine.backoff import backoff
 from engine.store import Store
 from tingchao.settings import Settings
 from tingchao.wiring import open_store
+
+_START = ("-m", "tingchao")
 
 
 def store_named(name: str) -> Store:
@@ -73,11 +75,13 @@ def merged_bytes(store: Store) -> float:
 
 
 @contextmanager
-def command(store: Store, *arguments: str, code: Path = TODAY) -> Iterator[subprocess.Popen[bytes]]:
+def command(
+    store: Store, *arguments: str, code: Path = TODAY, start: Sequence[str] = _START
+) -> Iterator[subprocess.Popen[bytes]]:
     """Runs `tingchao` on the store, and ends it on leaving if it has not ended."""
     settings = {"TINGCHAO_INDEX": store.prefix, "TINGCHAO_API_TOKEN": ""}
     process = subprocess.Popen(
-        [sys.executable, "-P", "-m", "tingchao", *arguments],
+        [sys.executable, "-P", *start, *arguments],
         env=os.environ | settings | {"PYTHONPATH": str(code), "PYTHONDONTWRITEBYTECODE": ""},
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
@@ -89,11 +93,17 @@ def command(store: Store, *arguments: str, code: Path = TODAY) -> Iterator[subpr
         process.wait()
 
 
+def run(store: Store, *arguments: str, code: Path = TODAY, start: Sequence[str] = _START) -> None:
+    with command(store, *arguments, code=code, start=start) as process:
+        if status := process.wait():
+            raise RuntimeError(f"tingchao {' '.join(arguments)} ended with status {status}")
+
+
 class Client:
     """One kept-alive connection to the service."""
 
     def __init__(self, port: int) -> None:
-        self._connection = HTTPConnection("127.0.0.1", port, timeout=120)
+        self._connection = HTTPConnection("127.0.0.1", port, timeout=600)
         self._last_used = time.monotonic()
 
     def get(self, path: str, **parameters: object) -> Any:
@@ -108,20 +118,34 @@ class Client:
         self._last_used = time.monotonic()
         self._connection.request(method, target, body, {"Content-Type": "application/json"})
         response = self._connection.getresponse()
-        answer = orjson.loads(response.read())
-        if response.status != 200:
-            raise RuntimeError(answer)
-        return answer
+        answer = response.read()
+        if response.status >= 300:
+            raise RuntimeError(answer.decode())
+        is_json = response.headers.get_content_type() == "application/json"
+        return orjson.loads(answer) if is_json else answer
+
+
+class Served(NamedTuple):
+    port: int
+    pid: int
 
 
 @contextmanager
-def service(store: Store, workers: int = 1, code: Path = TODAY) -> Iterator[int]:
-    """Runs `tingchao serve`, and gives its port."""
+def served(store: Store, workers: int = 1, code: Path = TODAY) -> Iterator[Served]:
+    """Runs `tingchao serve`."""
     with socket.create_server(("127.0.0.1", 0)) as spare:
         port = spare.getsockname()[1]
-    with command(store, "serve", "--port", str(port), "--workers", str(workers), code=code):
+    options = ("--port", str(port), "--workers", str(workers))
+    with command(store, "serve", *options, code=code) as process:
         for _ in backoff(120, longest=0.5):
             with suppress(OSError, RuntimeError):
                 Client(port).get("/healthz")
                 break
-        yield port
+        yield Served(port, process.pid)
+
+
+@contextmanager
+def service(store: Store, workers: int = 1, code: Path = TODAY) -> Iterator[int]:
+    """Like `served`, and gives only the port."""
+    with served(store, workers, code) as server:
+        yield server.port
