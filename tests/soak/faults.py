@@ -15,7 +15,7 @@ from threading import Event
 from engine.lease import LIFETIME
 from tests.soak.installation import PATIENCE
 
-# Seventeen of them, which come round again. A restart is costly, the node's most of all.
+# Repeated as often as needed. A restart is costly, the node's most of all.
 _MIX = [
     *(("importer", "stall"), ("service", "stall"), ("importer", "kill"), ("service", "kill")),
     *(("node", "kill"), ("importer", "pause"), ("service", "pause"), ("importer", "kill")),

@@ -49,6 +49,8 @@ class Ledger:
     """A path to ask for, and what its answer must hold."""
     wrong_answers: list[tuple] = field(default_factory=list)
     searches: int = 0
+    seen_in_parts: int = 0
+    stall_ended: float = float("-inf")
     _lock: Lock = field(default_factory=Lock)
 
     def new_text(self):

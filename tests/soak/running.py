@@ -1,6 +1,7 @@
 """The work and the faults, side by side."""
 
 import random
+import time
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from functools import partial
 from threading import Event
@@ -22,8 +23,11 @@ def soak(installation, site, ledger, faults, seed):
 
     def inflict_in_turn(some):
         for fault in some:
-            if not over.is_set():
-                inflict(fault, installation)
+            if over.is_set():
+                return
+            inflict(fault, installation)
+            if fault.kind == "stall":
+                ledger.stall_ended = time.monotonic()
 
     rounds = _rounds(installation, site)
     # The importer's faults overlap with the others.

@@ -117,6 +117,7 @@ def test_each_monitor_has_told_its_stories_and_no_others(site, ledger, stored):
 
 
 def test_no_search_gave_a_wrong_answer(ledger):
+    print(f"{ledger.seen_in_parts} times a story was seen in parts.")
     assert ledger.searches
     assert ledger.wrong_answers == []
 
