@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from corpus.errors import InputError
 from indexer.writer import write_articles
-from search.briefings.periods import Period
+from search.briefings.periods import BriefingPeriod
 from search.briefings.schedules import Schedule, Timing
 from search.monitors.plans import Plan
 from search.monitors.saved import create_monitor
@@ -75,11 +75,11 @@ def test_any_period_is_answered_or_explained(client_of, service, monitor, path):
 @given(BOUNDS, BOUNDS, NOWS)
 def test_a_briefings_period_is_refused_or_means_the_same_in_its_links(since, until, now):
     try:
-        period = Period.stated(since, until, now)
+        period = BriefingPeriod.stated(since, until, now)
     except InputError:
         return
     assert period.before().last < period.first <= period.last
-    linked = Period.stated(**period.bounds(), now=now)
+    linked = BriefingPeriod.stated(**period.bounds(), now=now)
     assert [end.timestamp() for _, end in linked] == [end.timestamp() for _, end in period]
 
 
