@@ -29,6 +29,9 @@ def test_edit_export_and_schedule(visit, store):
     topics.nth(3).get_by_role("button", name="上移").click()
     page.keyboard.press("Enter")
     page.get_by_label("摘要").fill("火已扑灭。\n<b>继续关注</b>")
+    page.get_by_role("link", name="English").click()
+    expect(page.get_by_label("Summary")).to_have_value("火已扑灭。\n<b>继续关注</b>")
+    page.get_by_role("link", name="中文").click()
     page.reload()
     write_articles(store, story("since the page was shown"))
 

@@ -151,3 +151,17 @@ def test_both_languages_have_every_phrase_with_the_same_blanks():
     templates = Path(language.__file__).with_name("templates").rglob("*.html")
     source = "".join(each.read_text(encoding="utf-8") for each in templates)
     assert set(re.findall(r"""\bt\(["'](\w+\.\w+)["'][,)]""", source)) <= MESSAGES.keys()
+
+
+@pytest.mark.parametrize(
+    ("posted", "fields", "form_page"),
+    [
+        ("/synonyms", {"words": "云溪"}, "/synonyms"),
+        ("/sources/new", {"url": "no address"}, "/sources"),
+        ("/monitors/new", {"name": "供水", "q": "(云溪"}, "/monitors/new"),
+    ],
+)
+def test_the_other_language_of_a_refused_form_is_the_same_page(site, posted, fields, form_page):
+    refused = LexborHTMLParser(site.post(posted, data=fields).text)
+    assert refused.css("[role=alert]")
+    assert URL(link(refused, ".account > a")).path == form_page

@@ -1,7 +1,9 @@
-// Moving a briefing's items, and keeping the edits over a reload.
+// Moving a briefing's items, and keeping the edits over a reload or a change of language.
 
 const form = document.getElementById("draft");
-const place = `briefing ${location.pathname}${location.search}`;
+const period = new URLSearchParams(location.search);
+period.delete("lang");
+const place = `briefing ${location.pathname}?${period}`;
 const boxes = () => [...form.querySelectorAll("[name=keep]")];
 
 function save() {

@@ -20,5 +20,5 @@ async function follow() {
 
 setTimeout(follow, PAUSE);
 
-// The page may be the answer to a form. A reload or a change of language must not send it again.
+// The page may be the answer to a form. A reload must not send it again.
 history.replaceState(null, "", `/sources${location.hash}`);
