@@ -32,6 +32,7 @@ MESSAGES = {
     "large_file": "The file is over the limit of {limit} MB.",
     "unreadable_file": "The file is neither text nor a workbook. Save it as CSV in UTF-8.",
     "empty_file": "The file holds no set. Write a set on each line, with commas between its words.",
+    "changed": "Someone changed this set meanwhile. Compare your words with it, and save again.",
     "one_way": "A rule with => is not a set. Write the words with commas between them.",
 }
 
@@ -115,11 +116,19 @@ def find_set(store: Store, set_id: str) -> SynonymSet:
     return _found(Records(store, SynonymSet).get(set_id), set_id)
 
 
-def change_set(store: Store, set_id: str, words: Iterable[str]) -> SynonymSet:
+def change_set(
+    store: Store, set_id: str, words: Iterable[str], seen_turn: int | None = None
+) -> SynonymSet:
+    """With `seen_turn`, a change that was made since that turn is not overwritten."""
     words = checked(words)
     with _changing(store) as (records, turn):
-        changed = records.update(set_id, lambda _: SynonymSet(id=set_id, words=words, turn=turn))
-    return _found(changed, set_id)
+        stored = records.get(set_id)
+        if stored and (seen_turn in (None, stored.turn) or stored.words == words):
+            records.put(stored := SynonymSet(id=set_id, words=words, turn=turn))
+    stored = _found(stored, set_id)
+    if stored.words != words:
+        raise SynonymError("changed")
+    return stored
 
 
 def remove_set(store: Store, set_id: str) -> None:

@@ -58,10 +58,14 @@ def load(
 
 @router.post("/{set_id}")
 def change(
-    request: Request, service: CurrentService, set_id: str, words: TypedWords = ""
+    request: Request,
+    service: CurrentService,
+    set_id: str,
+    words: TypedWords = "",
+    turn: Annotated[int | None, Form()] = None,
 ) -> Response:
     try:
-        sets.change_set(service.store, set_id, words_in(words))
+        sets.change_set(service.store, set_id, words_in(words), turn)
     except SynonymError as fault:
         first_word = sets.find_set(service.store, set_id).words[0]
         return _page(request, Shown(q=first_word), fault, {set_id: words})

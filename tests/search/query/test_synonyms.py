@@ -96,6 +96,19 @@ def test_the_command_and_the_page_load_files(service, client, tingchao, tmp_path
     assert "共 3 组" in client.post("/synonyms", data={"words": "降价，打折"}).text
 
 
+def test_an_edit_on_a_stale_page_does_not_overwrite_a_later_one(client):
+    made = client.post("/api/synonyms", json={"words": ["涨价", "提价"]}).json()
+
+    def save(words):
+        return client.post(f"/synonyms/{made['id']}", data={"words": words, "turn": made["turn"]})
+
+    assert [save("涨价，提价，加价").status_code for _ in range(2)] == [200, 200]
+    refused = save("涨价，提价，调价")
+    assert (refused.status_code, "调价" in refused.text) == (400, True)
+    assert client.get(f"/api/synonyms/{made['id']}").json()["words"] == ["涨价", "提价", "加价"]
+    client.delete(f"/api/synonyms/{made['id']}")
+
+
 def workbook(*rows):
     with xlsxwriter.Workbook(file := io.BytesIO(), {"in_memory": True}) as book:
         sheet = book.add_worksheet()
