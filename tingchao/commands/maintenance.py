@@ -35,7 +35,9 @@ def status(
         "Index prefix": found.prefix,
         "Articles": f"{found.articles:,}",
         "Stories": f"{'' if found.stories_exact else 'about '}{found.stories:,}",
-        **{kind.capitalize(): f"{count:,}" for kind, count in found.other_records.items()},
+        **{
+            kind.replace("_", " ").capitalize(): f"{n:,}" for kind, n in found.other_records.items()
+        },
         "User words": f"{found.dictionary_words:,}",
         "Tone model": found.tone_model and f"your own ({found.tone_model})",
         "On disk": decimal(found.bytes_on_disk),

@@ -17,7 +17,13 @@ from search.web.problems import Problem, problem_of
 
 _ENTRIES_A_PAGE = 50
 _ACTIONS = [key.removeprefix("audited.") for key in MESSAGES if key.startswith("audited.")]
-_SECTION_OF = {"role": "role", "flag": "flag", "tone": "tone", "kind": "channel"}
+_SECTION_OF = {
+    "role": "role",
+    "flag": "flag",
+    "tone": "tone",
+    "kind": "channel",
+    "every": "briefing",
+}
 
 router = APIRouter()
 
