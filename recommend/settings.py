@@ -30,9 +30,7 @@ class Experiment(_Section):
 
 
 class RecommendSettings(_Section):
-    track_readers: bool = Field(
-        default=True, description="The pages record views and bookmarks."
-    )
+    track_readers: bool = Field(default=True, description="The pages record views and bookmarks.")
     experiment: Experiment | None = Field(default=None, description="The running A/B test.")
 
     factors: frozenset[Factor] = Field(

@@ -8,7 +8,7 @@ ROOT = Path(__file__).parent.parent
 _PACKAGES = ("search", "indexer", "recommend", "engine", "corpus")
 # Only commands and the JSON API run these.
 _OFF_THE_PAGES = re.compile(
-    r"engine/node/|indexer/(backup|dictionary_file|tones/training)|search/access/origins"
+    r"engine/node/|indexer/(backup|restoring|dictionary_file|tones/training)|search/access/origins"
     r"|recommend/(replay/|runners|settings|report|strategies)|search/web/api/(articles|events)"
 )
 
