@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from corpus.document import UNDATED
+from corpus.keywords import rarities_of
 from corpus.words import Segmenter
 from engine.connection import Json
 from engine.snapshots import CURRENT_FORMAT, Snapshot
@@ -17,12 +18,14 @@ from search.query.expressions import (
     leaves,
     sought_keywords,
 )
-from search.query.terms import alternatives_for, lacking_in_format1
+from search.query.terms import alternatives_for, lacking_in_format1, pooled
 
 TITLE_WEIGHT = 2.0
 # Engines allow 1,024 clauses, and matching may need 500 of them.
 _MAX_RANKING_WORDS = 64
 _MAX_TITLE_BONUSES = 16
+# More keywords than that may match nearly everything, and each word would score all of it.
+_WORDS_OF_A_WIDE_QUERY = 16
 
 BY_ENGAGEMENT: Json = {"function_score": {"field_value_factor": {"field": "engagement"}}}
 
@@ -65,6 +68,8 @@ def relevance_clauses(
     """
     keywords = list(dict.fromkeys(each.text for each in sought_keywords(expression)))
     words = list(dict.fromkeys(word for each in keywords for word in segmenter.words(each)))
+    if len(keywords) > _MAX_RANKING_WORDS:
+        words = _rarest(words)
     clauses: list[Json] = []
     for word in words[:_MAX_RANKING_WORDS]:
         clauses.append({"term": {"text_words": word}})
@@ -76,6 +81,11 @@ def relevance_clauses(
     return clauses
 
 
+def _rarest(words: list[str]) -> list[str]:
+    rarity = dict(zip(words, rarities_of(words), strict=True))
+    return sorted(words, key=lambda word: -rarity[word])[:_WORDS_OF_A_WIDE_QUERY]
+
+
 def match_clause(expression: Expression, index_format: int = CURRENT_FORMAT) -> Json:
     match expression:
         case AllOf(()):
@@ -84,7 +94,7 @@ def match_clause(expression: Expression, index_format: int = CURRENT_FORMAT) -> 
             return {"bool": {"filter": [match_clause(each, index_format) for each in parts]}}
         case NoneOf(parts):
             return {"bool": {"must_not": [match_clause(each, index_format) for each in parts]}}
-    first, *others = _alternatives(expression, index_format)
+    first, *others = pooled(_alternatives(expression, index_format))
     return {"bool": {"should": [first, *others]}} if others else first
 
 

@@ -13,6 +13,8 @@ from search.query.expressions import InField, Keyword, Leaf, Near, keywords_in
 
 # With a fence after every character. The index keeps a text's two readings further apart.
 _LONGEST_TITLE = 2 * MAX_TITLE_CHARS + 2
+# Clauses of their own can skip ahead, which suits a narrow filter beside them.
+_FEW_PAIRS = 64
 
 
 def alternatives_for(leaf: Leaf, index_format: int) -> list[Json]:
@@ -23,6 +25,18 @@ def alternatives_for(leaf: Leaf, index_format: int) -> list[Json]:
         sides = [_any_span(side, index_format) for side in (leaf.left, leaf.right)]
         return [{"span_near": {"clauses": sides, "slop": leaf.distance, "in_order": False}}]
     return _valued(leaf, index_format) + alternatives_for(leaf.literal, index_format)
+
+
+def pooled(alternatives: list[Json]) -> list[Json]:
+    """Many keywords of one pair each as one clause, which the engine reads several times faster."""
+    pairs, others = [], []
+    for each in alternatives:
+        needle = each.get("match_phrase", {}).get("text_pairs", "")
+        if len(needle) == 2:
+            pairs.append(needle)
+        else:
+            others.append(each)
+    return [{"terms": {"text_pairs": pairs}}, *others] if len(pairs) > _FEW_PAIRS else alternatives
 
 
 def lacking_in_format1(leaf: Leaf) -> str | None:

@@ -129,3 +129,18 @@ def test_near(chinese, left, right, distance):
 
     query = f" NEAR/{distance} ".join(f"{s}({'|'.join(words)})" for s, words in (left, right))
     check(service, query, [(article, paired(article)) for article in articles])
+
+
+@pytest.mark.parametrize("sign", ["", "-"])
+def test_a_long_list_of_keywords(mixed, sign):
+    service, articles = mixed
+    unheard = [f"山{chr(ord('川') + number)}" for number in range(100)]
+    keywords = [*unheard, "雲溪", "江𠀀", "江江云", "ab"]
+    holding = {
+        each.id
+        for each in articles
+        if any(any(in_parts("", keyword, each)) for keyword in keywords)
+    }
+    assert 0 < len(holding) < len(articles)
+    expected = {each.id for each in articles} - holding if sign else holding
+    assert ids_of(service, q=f"{sign}({'|'.join(keywords)})") == expected

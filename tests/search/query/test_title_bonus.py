@@ -1,14 +1,16 @@
 """Engines scale BM25 differently, and results come in the same order on all of them."""
 
 import math
+from datetime import timedelta
 
 import pytest
 
 from corpus.article import Article
+from corpus.keywords import rarities_of
 from indexer.writer import write_articles
 from search.service import Service
 from tests.fault_proxy import FaultProxy, Response
-from tests.searching import hits_of, prose
+from tests.searching import NOON, hits_of, prose
 
 K1 = 1.2
 
@@ -58,3 +60,18 @@ def test_the_order_is_the_same_with_the_factor_and_without(new_store, monkeypatc
     assert order(scaled) != expected
     monkeypatch.setattr(type(scaled.engine), "bm25_scale", 1 + K1)
     assert order(scaled) == expected == ["title", "body9", "body1"]
+
+
+def test_a_long_list_of_keywords_is_ranked_on_its_rare_words(store):
+    common = [a + b for a in "一两这那每各几" for b in "个种次年天些位条家名"]
+    common = [word for word in common if rarities_of([word])[0] < rarities_of(["水务"])[0]]
+    keywords = [*common, *(f"{word}，" for word in common), "水务"]
+    assert len(keywords) > 64
+    write_articles(
+        store,
+        [
+            Article(id="rare", content=f"水务。{prose(1)}", published_at=NOON),
+            Article(id="common", content=f"一个。{prose(2)}", published_at=NOON + timedelta(1)),
+        ],
+    )
+    assert [hit.id for hit in hits_of(Service(store), q="|".join(keywords))] == ["rare", "common"]
