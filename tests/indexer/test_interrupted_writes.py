@@ -54,6 +54,22 @@ def test_a_stalled_writer_joins_its_articles_to_the_copies_that_overtook_it(stor
     assert ids_of(Service(store), new_after=marks[0]) == {"own-0"}
 
 
+def test_a_write_that_loses_the_lease_as_it_hands_it_on_is_searchable_on_return(store, proxy):
+    service, lease, stalled = Service(store), SharedValue(store, "write-lease"), []
+    assert ids_of(service) == {"first-0"}
+
+    def stall_in_the_release(request):
+        is_release = request.method == "PUT" and b'"holder":null' in request.body
+        if is_release and not stalled:
+            stalled.append(request)
+            lease.update(lambda value: value | {"holder": "stalled", "expires": 0})
+
+    proxy.intercept = stall_in_the_release
+    assert write_articles(proxy.store(store), story("late")) == {"new": 1}
+    assert stalled
+    assert ids_of(service) == {"first-0", "late-0"}
+
+
 def test_a_late_bulk_overwrites_nothing_newer_and_the_rest_is_written(store, proxy):
     newer = Article(id="edited-0", title="后来改写的标题")
 
