@@ -13,6 +13,8 @@ from search.web.api import (
     alerts,
     articles,
     briefings,
+    decisions,
+    events,
     flags,
     health,
     history,
@@ -43,7 +45,9 @@ _MACHINE_PATHS = ("/api/", "/healthz", "/metrics", "/openapi.json")
 # An id may hold slashes, so the routes that end in one come after those below an article.
 _ROUTES = (
     search,
+    decisions,
     stories,
+    events,
     recommend,
     tones,
     articles,

@@ -14,7 +14,7 @@ from search.stories.decisions import (
 )
 from search.web.dependencies import CurrentService
 
-router = APIRouter(prefix="/decisions")
+router = APIRouter(prefix="/api/decisions", tags=["stories"])
 
 
 @router.get("")

@@ -19,7 +19,7 @@ _EXAMPLE = {"user_id": "u1", "item_id": "a1", "action": "view", "timestamp": "20
 
 ReaderId = Annotated[str, Path(min_length=1, max_length=MAX_READER_CHARS)]
 
-router = APIRouter()
+router = APIRouter(prefix="/api", tags=["recommendation"])
 
 
 class EventReceipt(BaseModel):

@@ -21,7 +21,6 @@ from search.web.permissions import check_reader
 Size = Annotated[int, Query(ge=1, le=MAX_SIZE)]
 
 router = APIRouter(prefix="/api", tags=["recommendation"])
-router.include_router(events.router)
 
 
 class RelatedHit(BaseModel):

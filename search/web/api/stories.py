@@ -14,11 +14,9 @@ from search.stories.copies import Copies, copies_of
 from search.stories.decisions import PastDecision, StorySummary, described, summary_of
 from search.stories.differences import Differences, differences_of
 from search.stories.spread import Spread, spread_of
-from search.web.api import decisions
 from search.web.dependencies import CurrentService
 
 router = APIRouter(prefix="/api", tags=["stories"])
-router.include_router(decisions.router)
 
 Id = Annotated[str, Field(min_length=1, max_length=MAX_ID_BYTES)]
 

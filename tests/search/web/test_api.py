@@ -3,6 +3,7 @@
 from urllib.parse import quote
 
 import pytest
+from fastapi.routing import iter_route_contexts
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -142,3 +143,10 @@ def test_requests_are_measured_and_logged_by_route(api, caplog):
     assert "hush" not in "".join(r.message for r in caplog.records if r.name.startswith("tingchao"))
     series = 'seconds_count{method="GET",route="/api/search/count",status="200"}'
     assert series in api.get("/metrics").text
+
+
+def test_every_route_is_measured_under_its_whole_path(api):
+    routes = iter_route_contexts(api.app.routes)
+    paths = [(each.original_route.path, each.path) for each in routes if each.methods]
+    assert [(own, whole) for own, whole in paths if own != whole] == []
+    assert len(paths) > 100
