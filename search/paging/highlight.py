@@ -76,11 +76,15 @@ class Highlighter:
         """All parts at once, since the pair that NEAR matched may lie in two of them."""
         texts = (article.title, article.content, reposted_text(article.extra))
         _, in_body, in_reposted = found = self._finder.find(*texts)
-        snippet = _snippet(article.content, in_body)
-        if in_reposted.pair or (in_reposted.spans and not in_body.spans):
-            snippet += Marked(" // " if snippet.text else "", []) + _snippet(texts[2], in_reposted)
         title, body, reposted = map(_marked, texts, (each.spans for each in found))
+        snippet = _snippet_of_both(body.text, reposted.text, in_body, in_reposted)
         return MarkedArticle(title, body, reposted, snippet)
+
+    def summary(self, title: str, body: str, reposted: str) -> tuple[Marked, Marked]:
+        """Only the title and the snippet of that."""
+        in_title, in_body, in_reposted = self._finder.find(title, body, reposted)
+        snippet = _snippet_of_both(body, reposted, in_body, in_reposted)
+        return _marked(title, in_title.spans), snippet
 
     def title(self, title: str) -> Marked:
         return _marked(title, self._finder.find(title, "")[0].spans)
@@ -93,13 +97,22 @@ class Highlighter:
         return _snippet(body, self._finder.find("", body)[1])
 
 
+def _snippet_of_both(body: str, reposted: str, in_body: Places, in_reposted: Places) -> Marked:
+    snippet = _snippet(body, in_body)
+    if in_reposted.pair or (in_reposted.spans and not in_body.spans):
+        snippet += Marked(" // " if snippet.text else "", []) + _snippet(reposted, in_reposted)
+    return snippet
+
+
 def _snippet(text: str, found: Places) -> Marked:
-    snippet, done = Marked("", []), 0
+    shown, done = "", 0
+    spans: list[Span] = []
     for start, end in _stretches(found.pair or found.spans[:1], len(text)):
-        inside = [(a - start, b - start) for a, b in found.spans if start <= a and b <= end]
-        snippet += Marked("…" * (start > done), []) + _marked(text[start:end], inside)
-        done = end
-    return snippet + Marked("…" * (done < len(text)), [])
+        shown += "…" * (start > done)
+        shift = len(shown) - start
+        spans += [(a + shift, b + shift) for a, b in found.spans if start <= a and b <= end]
+        shown, done = shown + text[start:end], end
+    return _marked(shown + "…" * (done < len(text)), spans)
 
 
 def _stretches(shown: list[Span], length: int) -> list[Span]:

@@ -6,8 +6,9 @@ from datetime import UTC, datetime
 from more_itertools import chunked
 from pydantic import BaseModel, Field
 
-from corpus.document import StoredArticle
+from corpus.document import is_date_only, story_id_of
 from corpus.engagement import COUNTS, engagement_in
+from corpus.reposts import reposted_text
 from corpus.tone import Tone, ToneBy
 from engine.connection import Json
 from search.paging.highlight import Highlighter
@@ -46,26 +47,26 @@ class SearchHit(BaseModel):
 
 
 def hit_of(result: Result, highlighter: Highlighter, ranking: Ranking) -> SearchHit:
-    stored = StoredArticle.from_document(result.hit.document, ranking.now.tzinfo or UTC)
-    article = stored.article
-    marked = highlighter.article(article)
-    title, snippet = marked.title, marked.snippet
+    """Reads the document as it is: making an `Article` of it would check it all over again."""
+    document, zone = result.hit.document, ranking.now.tzinfo or UTC
+    reposted, moment = reposted_text(document["extra"]), document["published_at"]
+    title, snippet = highlighter.summary(document["title"], document["content"], reposted)
     return SearchHit(
-        id=article.id,
+        id=document["id"],
         title=title.text,
         snippet=snippet.text,
         title_html=title.html(),
         snippet_html=snippet.html(),
-        source=article.source,
-        author=article.author,
-        category=article.category,
-        url=article.url,
-        published_at=article.published_at and article.published_at.astimezone(ranking.now.tzinfo),
-        date_only=article.date_only,
-        story_id=stored.story_id,
-        simhash=stored.simhash,
+        source=document["source"],
+        author=document["author"],
+        category=document["category"],
+        url=document["url"],
+        published_at=moment and datetime.fromisoformat(moment).astimezone(zone),
+        date_only=is_date_only(document, zone),
+        story_id=story_id_of(document["story"]),
+        simhash=document["simhash"],
         copies=result.copies,
-        triage=ranking.flags.of(stored.story) if ranking.flags else None,
+        triage=ranking.flags.of(document["story"]) if ranking.flags else None,
         **tone_and_heat_of(result, ranking),
     )
 
