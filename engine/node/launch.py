@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -86,6 +87,8 @@ def command(distribution: Distribution, run: Path, heap: str) -> list[str]:
         f"-Xms{heap}",
         f"-Xmx{heap}",
         *_JAVA_OPTIONS,
+        # Indexing looks terms up all over the heap.
+        *(["-XX:+UseTransparentHugePages"] if sys.platform == "linux" else []),
         # OpenSearch 3 confines itself with an agent, and 2 with the security manager.
         f"-javaagent:{agent}" if agent.exists() else "-Djava.security.manager=allow",
         f"-Djava.io.tmpdir={run / 'tmp'}",
