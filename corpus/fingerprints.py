@@ -5,7 +5,7 @@ A change here or in the reprint rule raises `fingerprints` in `es_mappings/artic
 
 import re
 from collections import Counter
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 import xxhash
@@ -32,6 +32,8 @@ _SENTENCE_LETTERS = 20
 _CLAUSE_LETTERS = 8
 _SENTENCES = 4
 _CLAUSES = 8
+_POST_OPENING_LETTERS = 16
+_SHORT_POST_LETTERS = 140
 _KEYED_COMMENTS = 4
 
 
@@ -79,22 +81,28 @@ def band_terms(shingles: NDArray[np.uint32]) -> list[int]:
 def _opening_terms(folded: str) -> list[int]:
     """The ends of the first sentences, which find a cut-off copy that bands would miss.
 
-    Their beginnings are where reprints put another dateline.
+    Their beginnings are where reprints put another dateline. After the first they go in pairs, or
+    a large index would offer every article that quotes one of them.
     """
     sentences = _SENTENCE.findall(folded, 0, _OPENING_CHARS)
     ends = (_NO_LETTERS.sub("", each[-2 * _SENTENCE_LETTERS :]) for each in sentences)
     telling = (end[-_SENTENCE_LETTERS:] for end in ends if len(end) >= _SENTENCE_LETTERS)
-    return [*map(key_of, islice(telling, _SENTENCES))]
+    first = [*islice(telling, _SENTENCES)]
+    return [*map(key_of, (*first[:1], *map("".join, pairwise(first))))]
 
 
 def _clause_terms(clauses: tuple[str, ...]) -> list[int]:
-    """A post, its ends and those of its longest clauses: trimming or editing leaves some."""
+    """A post, its ends and those of its longest clauses: trimming or editing leaves some.
+
+    Such ends are often stock phrases, so a post that is long enough for its bands goes without.
+    """
     whole = "".join(clauses)
-    passages = [whole, *sorted(clauses, key=len)[-_CLAUSES:]]
+    is_short = len(whole) <= _SHORT_POST_LETTERS
+    passages = [whole, *sorted(clauses, key=len)[-_CLAUSES:]] if is_short else []
     ends = [
         end
         for passage in passages
         if len(passage) >= _CLAUSE_LETTERS
         for end in (passage[:_CLAUSE_LETTERS], passage[-_CLAUSE_LETTERS:])
     ]
-    return [*map(key_of, dict.fromkeys((whole, *ends)))]
+    return [*map(key_of, dict.fromkeys((whole, whole[:_POST_OPENING_LETTERS], *ends)))]

@@ -28,10 +28,29 @@ def test_band_terms_are_a_stored_format():
     ]
 
 
-def test_bands_find_half_the_same_text_and_no_other():
-    def collide(one, other):
-        bands = [set(sketch_of(article("a", text)).bands) for text in (one, other)]
-        return not bands[0].isdisjoint(bands[1])
+def sentences(*seeds):
+    return "".join(f"{prose(seed, 40)}。" for seed in seeds)
 
-    assert sum(collide(prose(n, 400), prose(n, 200)) for n in range(100)) >= 98
-    assert not any(collide(prose(n), prose(n + 1)) for n in range(100))
+
+def share_a_term(one, other):
+    return not set(sketch_of(article("a", one)).bands).isdisjoint(
+        sketch_of(article("b", other)).bands
+    )
+
+
+def test_a_copy_that_is_cut_off_early_is_found_and_a_quoted_sentence_is_not():
+    whole = sentences(*range(100))
+    assert share_a_term(whole, sentences(0))
+    assert share_a_term(whole, sentences("note", 0, 1))
+    assert not share_a_term(whole, sentences("other", 2, *range(100, 200)))
+
+
+def test_a_long_post_is_found_by_its_opening_and_not_by_a_stock_phrase():
+    clauses = [prose(n, 30) for n in range(9)]
+    assert share_a_term("，".join(clauses), clauses[0][:20])
+    assert not share_a_term("，".join(clauses), f"{prose('other', 200)}，{clauses[4][:8]}")
+
+
+def test_bands_find_half_the_same_text_and_no_other():
+    assert sum(share_a_term(prose(n, 400), prose(n, 200)) for n in range(100)) >= 98
+    assert not any(share_a_term(prose(n), prose(n + 1)) for n in range(100))
