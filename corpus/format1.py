@@ -5,6 +5,7 @@ of it meanwhile uses these. This file therefore repeats code rather than sharing
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -41,6 +42,10 @@ def format1_text_fields(article: Article) -> dict[str, str]:
 
 def format1_sketch_of(article: Article) -> Sketch:
     return replace(sketch_of(article), bands=_bands_of(article))
+
+
+def format1_sketches_of(articles: Sequence[Article]) -> list[Sketch]:
+    return [*map(format1_sketch_of, articles)]
 
 
 def _bands_of(article: Article) -> list[int]:

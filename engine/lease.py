@@ -100,6 +100,11 @@ class Lease:
         """The latest turns whose holders died, failed or stalled, and were taken over."""
         return list(self._shared.read().get("failed", []))
 
+    def is_idle_since(self, finished: int) -> bool:
+        """Whether no later turn has ended with work done, or failed."""
+        lease = self._shared.read()
+        return bool(max([lease.get("finished", 0), *lease.get("failed", [])]) <= finished)
+
     def is_held(self) -> bool:
         return bool(self._shared.read().get("expires", 0) >= time.time())
 

@@ -4,9 +4,11 @@ That is the slow part of placing articles. A large write does it before it takes
 then reads only what others have written since.
 """
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
+
+from more_itertools import chunked
 
 from corpus.article import Article
 from corpus.document import article_in
@@ -20,9 +22,10 @@ from indexer.lookups import ids_among, lookup
 SKETCHED_FIELDS = ("id", "title", "content", "source", "author", "published_at", "date_only")
 _FIELDS = (*SKETCHED_FIELDS, "story", "witness", "arrived")
 _IS_WITNESS = {"term": {"witness": True}}
+_SKETCHED_AT_ONCE = 128
 
-Sketcher = Callable[[Article], Sketch]
-"""Gives an article the bands that it is filed under in one index."""
+Sketcher = Callable[[Sequence[Article]], list[Sketch]]
+"""Gives articles the bands that they are filed under in one index."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,9 +90,10 @@ class Findings:
 
     def _remember(self, documents: Iterable[Json]) -> list[Stored]:
         current = [document for document in documents if document["id"] not in self._outdated]
-        for document in current:
-            if document["id"] not in self.seen:
-                sketch = self._sketcher(article_in(document, self._store.zone))
+        unseen = {each["id"]: each for each in current if each["id"] not in self.seen}
+        for some in chunked(unseen.values(), _SKETCHED_AT_ONCE):
+            sketches = self._sketcher([article_in(each, self._store.zone) for each in some])
+            for document, sketch in zip(some, sketches, strict=True):
                 self.seen[sketch.id] = Stored(sketch, document["story"], document["witness"])
                 self.arrived[sketch.id] = document["arrived"]
                 if document["witness"]:

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 from corpus.article import Article
 from corpus.document import ARTICLE_FIELDS, article_in
-from corpus.format1 import format1_sketch_of, format1_text_fields
-from corpus.sketch import sketch_of
+from corpus.format1 import format1_sketches_of, format1_text_fields
+from corpus.sketch import sketches_of
 from corpus.words import Segmenter, segmenter_for
 from engine.connection import Json
 from engine.dictionary import user_words
 from engine.fencing import delete_in_turn, put_in_turn
+from engine.lease import Lease
 from engine.store import IndexVersion, Store
 from indexer import stories
 from indexer.findings import Findings
@@ -25,9 +26,10 @@ KEPT_FIELDS = (*ARTICLE_FIELDS, "arrived", "origin")
 
 @dataclass(frozen=True)
 class Rehearsal:
-    found: Findings
     after: int
     """The last turn that had finished when it began."""
+    found: Findings
+    placements: dict[str, Json]
 
 
 @dataclass(frozen=True)
@@ -71,10 +73,10 @@ class IndexWriter:
         """Like `put`, for a caller that has the stamps."""
         if not (arriving := changing_among(batch, stored)):
             return
-        turns: dict[str, int] = {}
-        for each in arriving:
-            first_turn = stored.get(each.id, {}).get("arrived", self.turn)
-            turns[each.id] = (arrived or {}).get(each.id, first_turn)
+        turns = self._arrivals(arriving, stored, arrived or {})
+        if rehearsal and Lease(self.store, "write").is_idle_since(rehearsal.after):
+            self.commit(_with_arrivals(rehearsal.placements, turns), arriving)
+            return
         leaving, found = stored.keys() & turns.keys(), None
         if rehearsal and rehearsal.found.suits(self.index.name, leaving):
             found = rehearsal.found
@@ -82,13 +84,13 @@ class IndexWriter:
         self.commit(self._place(arriving, leaving, arrived=turns, found=found), arriving)
 
     def rehearse(self, batch: Sequence[Prepared]) -> Rehearsal:
-        """Place the batch and store nothing, which needs no lease. `turn` must have finished."""
+        """Place the batch and store nothing, which needs no lease. All earlier turns are over."""
         stored = self.stamps_of(batch)
         arriving = changing_among(batch, stored)
-        leaving = stored.keys() & {each.id for each in arriving}
-        found = self._findings(leaving)
-        self._place(arriving, leaving, found=found)
-        return Rehearsal(found, self.turn)
+        turns = self._arrivals(arriving, stored, {})
+        found = self._findings(leaving := stored.keys() & turns.keys())
+        placements = self._place(arriving, leaving, arrived=turns, found=found)
+        return Rehearsal(self.turn - 1, found, placements)
 
     def delete(self, ids: Collection[str]) -> None:
         self.commit(self._place(leaving=ids), deleted=ids)
@@ -154,16 +156,28 @@ class IndexWriter:
     ) -> dict[str, Json]:
         sketches = [each.sketch for each in arriving]
         if self.index.meta["fingerprints"] == 1:
-            sketches = [format1_sketch_of(each.article()) for each in arriving]
+            sketches = format1_sketches_of([each.article() for each in arriving])
         found = found or self._findings(leaving)
         placements = stories.place(
             self.store, self.index.name, sketches, leaving, named, found, arrived
         )
-        for article_id, turn in (arrived or {}).items():
-            if article_id in placements:
-                placements[article_id]["arrived"] = turn
-        return placements
+        return _with_arrivals(placements, arrived or {})
+
+    def _arrivals(
+        self, arriving: Sequence[Prepared], stored: Mapping[str, Json], elsewhere: Mapping[str, int]
+    ) -> dict[str, int]:
+        return {
+            each.id: elsewhere.get(each.id, stored.get(each.id, {}).get("arrived", self.turn))
+            for each in arriving
+        }
 
     def _findings(self, outdated: Collection[str]) -> Findings:
-        sketcher = format1_sketch_of if self.index.meta["fingerprints"] == 1 else sketch_of
+        sketcher = format1_sketches_of if self.index.meta["fingerprints"] == 1 else sketches_of
         return Findings(self.store, self.index.name, outdated, sketcher)
+
+
+def _with_arrivals(placements: dict[str, Json], turns: Mapping[str, int]) -> dict[str, Json]:
+    return {
+        article_id: fields | {"arrived": turns[article_id]} if article_id in turns else fields
+        for article_id, fields in placements.items()
+    }

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from operator import attrgetter
 
 from corpus.grouping import MAX_CANDIDATES, Decisions
-from corpus.sketch import Sketch, sketch_of
+from corpus.sketch import Sketch, sketches_of
 from engine.connection import Json
 from engine.records import Records
 from engine.store import Store
@@ -24,7 +24,7 @@ class Neighbourhood:
         self._store = store
         self._index = index
         self._outdated = outdated
-        self._found = found or Findings(store, index, outdated, sketch_of)
+        self._found = found or Findings(store, index, outdated, sketches_of)
         self.rule = self._found.rule
         self.seen = self._found.seen
         self.arrived = self._found.arrived

@@ -99,7 +99,7 @@ def write_together(store: Store, writes: Sequence[Write]) -> list[Counter[Outcom
 def _rehearse(store: Store, batch: Sequence[Prepared]) -> Rehearsal | None:
     try:
         finished = Lease(store, "write").last_finished()
-        return IndexWriter(store, store.live("articles"), finished).rehearse(batch)
+        return IndexWriter(store, store.live("articles"), finished + 1).rehearse(batch)
     except EngineError:
         return None  # A rebuild may have dropped the index. Any other fault shows in the turn.
 

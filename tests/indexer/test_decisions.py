@@ -5,7 +5,7 @@ import re
 import pytest
 
 from corpus.grouping import MAX_WITNESSES
-from corpus.sketch import sketch_of
+from corpus.sketch import sketches_of
 from engine.gateway import put_action
 from engine.records import Records
 from indexer import index_writer, moving, stories
@@ -110,12 +110,12 @@ def test_large_stories_move_in_bounded_turns_and_a_killed_move_is_finished(store
         sketched.append(0)
         return place(*arguments)
 
-    def sketcher(each):
-        sketched[-1] += 1
-        return sketch_of(each)
+    def sketcher(articles):
+        sketched[-1] += len(articles)
+        return sketches_of(articles)
 
     monkeypatch.setattr(stories, "place", counting)
-    monkeypatch.setattr(index_writer, "sketch_of", sketcher)
+    monkeypatch.setattr(index_writer, "sketches_of", sketcher)
     with pytest.raises(KeyboardInterrupt):
         merge_stories(store, "b199", "a0")
     assert len(stories_in(store)) == 2

@@ -1,17 +1,20 @@
 """A large write reads before it takes the lease, while others go on writing."""
 
 import random
+from contextlib import suppress
 
 import pytest
 
 from corpus.grouping import MAX_WITNESSES, Decisions, group
-from corpus.sketch import sketch_of
+from corpus.sketch import sketch_of, sketches_of
+from engine.lease import Lease
 from indexer import index_writer, writer
 from indexer.decisions import split_article
+from indexer.prepared import prepare
 from indexer.rebuild import rebuild
-from indexer.writer import delete_article, write_articles
+from indexer.writer import delete_article, write_articles, write_turn
 from tests.reprinting import copies, drifting
-from tests.stored import stories_in
+from tests.stored import articles_in, stories_in
 
 
 @pytest.fixture
@@ -44,12 +47,14 @@ def test_whatever_comes_between_the_stories_are_those_of_one_clean_run(store, wr
         return [chance.choice(texts).model_copy(update={"id": each}) for each in ids]
 
     def meanwhile():
+        if chance.random() < 0.25:
+            return
         others = some() + batch[: chance.randrange(2)]
         write_articles(store, others)
         present.update((each.id, each) for each in others)
         delete_article(store, present.pop(chance.choice(sorted(present))).id)
 
-    for _ in range(8):
+    for _ in range(10):
         write_around(batch := some(), meanwhile)
         present.update((each.id, each) for each in batch)
         clean = group(map(sketch_of, present.values()), Decisions())
@@ -60,6 +65,24 @@ def test_a_copy_that_came_between_is_found(store, write_around):
     first, second = copies("a", 2)
     write_around([second], lambda: write_articles(store, [first]))
     assert stories_in(store) == [["a0", "a1"]]
+
+
+def test_a_copy_that_a_failed_turn_left_is_found(store, write_around):
+    first, second = copies("a", 2)
+
+    def fail():
+        with suppress(KeyboardInterrupt), write_turn(store) as failing:
+            failing.put([prepare(first, failing.segmenter)])
+            raise KeyboardInterrupt
+
+    write_around([second], fail)
+    assert stories_in(store) == [["a0", "a1"]]
+
+
+def test_with_nothing_between_an_article_arrives_in_its_turn(store, write_around):
+    write_around(copies("a", 2), lambda: None)
+    turn = Lease(store, "write").last_finished()
+    assert {arrived for _, arrived in articles_in(store).values()} == {turn}
 
 
 def test_a_split_that_came_between_stands(store, write_around):
@@ -80,7 +103,12 @@ def test_the_turn_reads_only_the_articles_that_came_between(store, write_around,
     *stored, between, last = copies("a", MAX_WITNESSES // 2)
     write_articles(store, stored)
     sketched = []
-    monkeypatch.setattr(index_writer, "sketch_of", lambda a: sketched.append(a.id) or sketch_of(a))
+
+    def sketcher(articles):
+        sketched.extend(each.id for each in articles)
+        return sketches_of(articles)
+
+    monkeypatch.setattr(index_writer, "sketches_of", sketcher)
 
     def meanwhile():
         write_articles(store, [between])
