@@ -24,13 +24,13 @@ _ARRIVING_FOR_MONITORS = 1_000
 
 
 class Part(StrEnum):
-    """In the order in which they run. `large` needs the indexes of `real` and `upgrade`."""
+    """In the order in which they run. `large` needs the indexes of `real` and `growth`."""
 
     REAL = "real"
     RELEASE = "release"
     GROWTH = "growth"
-    UPGRADE = "upgrade"
     LARGE = "large"
+    UPGRADE = "upgrade"
 
 
 @dataclass
@@ -72,29 +72,29 @@ class Run:
 
     def growth(self) -> None:
         heading(f"Importing {self.articles:,} generated articles")
-        store = empty(store_named("growing"))
+        store = empty(store_named("generated"))
         importing.report_growth(store, importing.traced_import(store, self.many))
-        empty(store)
-
-    def upgrade(self) -> None:
-        heading(f"Upgrading {self.articles:,} generated articles from {RELEASE}")
-        store = empty(store_named("million"))
-        run(store, "index", str(self.many), code=self.released)
-        upgrading.compare_upgraded(store, self.released, self.words, generated(self.corpus, seed=5))
 
     def large(self) -> None:
         heading(f"Working with {self.articles:,} generated articles")
-        store, real = store_named("million"), store_named("real")
+        store, real = store_named("generated"), store_named("real")
         without_caches(store)
         with service(store) as port, service(real) as real_port:
             scale.compare_sizes(Client(port), Client(real_port), self.query, self.words)
             scale.report_worst_cases(Client(port), self.words)
+        beside_release.compare_wide_query(store, self.released, scale.wide_query(self.words))
         analysing.report_heavy_work(store, self.words)
         arriving = generated(self.corpus, seed=2)
         news = [*map(Article.model_validate, islice(arriving, _ARRIVING_FOR_MONITORS))]
         analysing.compare_monitors(store, real, self.words, news)
         file = write_records(self.scratch / "arriving.jsonl", arriving, _ARRIVING_UNDER_LOAD)
         scale.report_load(store, file, self.words)
+
+    def upgrade(self) -> None:
+        heading(f"Upgrading {self.articles:,} generated articles from {RELEASE}")
+        store = empty(store_named("upgraded"))
+        run(store, "index", str(self.many), code=self.released)
+        upgrading.report_upgrade(store, self.words, generated(self.corpus, seed=5))
 
 
 def main(
@@ -114,7 +114,7 @@ def main(
                 getattr(bench, each)()
     finally:
         if not keep:
-            for name in ("real", "growing", "million"):
+            for name in ("real", "generated", "upgraded"):
                 empty(store_named(name))
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from more_itertools import divide
 
 from benchmarks.generate import generated, write_records
-from benchmarks.measure import Timing, comparison, seconds
+from benchmarks.measure import Timing, comparison, seconds, timed
 from benchmarks.released import TODAY
 from benchmarks.workbench import Client, command, empty, merged_bytes, run, service, store_named
 from corpus.article import Article
@@ -26,6 +26,7 @@ _ARTICLES_AN_IMPORTER = 15_000
 _SECONDS_BETWEEN_POSTS = 0.5
 _SEARCHING_CLIENTS = 16
 _ROUNDS_OF_PAGES = 4
+_RELEASED_META = {"format": 1, "fingerprints": 1, "dictionary": ""}
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,25 @@ def compare(release: Path, news: Path, corpus: Sequence[Article], words: Sequenc
     finally:
         for side in sides:
             empty(side.store)
+
+
+def compare_wide_query(store: Store, release: Path, query: str) -> None:
+    """The release searches a clone of the index, so both read the very same segments."""
+    engine, live, clone = store.engine, store.live("articles"), empty(store_named("clone"))
+    index, unblocked = f"{clone.alias('articles')}-000000", {"index.blocks.write": False}
+    engine.request("PUT", f"/{live.name}/_settings", {"index.blocks.write": True})
+    try:
+        definition = {"settings": unblocked, "aliases": {clone.alias("articles"): {}}}
+        engine.request("POST", f"/{live.name}/_clone/{index}", definition, timeout=600)
+        engine.request("PUT", f"/{index}/_mapping", {"_meta": _RELEASED_META})
+        with service(store) as port, service(clone, code=release) as its_port:
+            pages = (partial(Client(each).get, "/api/search", q=query) for each in (port, its_port))
+            ours, theirs = timed(*pages, runs=5, warm_up=2)
+    finally:
+        engine.request("PUT", f"/{live.name}/_settings", unblocked)
+        empty(clone)
+    work = "page 1 of 300 common words joined by OR, speed-up"
+    comparison(work, ours, f"the release: {theirs}", theirs.median / ours.median)
 
 
 def _compare_imports(news: Path, articles: int, today: Side, release: Side) -> None:

@@ -1,34 +1,18 @@
-"""A large index that the release has written: its widest query, and the upgrade under traffic."""
+"""The upgrade of a large index that the release has written, under traffic."""
 
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import cycle
-from pathlib import Path
 
-from benchmarks.measure import PeakMemory, Timing, comparison, figure, seconds, timed
-from benchmarks.scale import wide_query
-from benchmarks.workbench import Client, served, service
+from benchmarks.measure import PeakMemory, Timing, figure, seconds
+from benchmarks.workbench import Client, served
 from engine.connection import Json
 from engine.store import Store
 from engine.upgrade import pending_upgrade
 
 _SECONDS_BETWEEN_ROUNDS = 5
-
-
-def compare_upgraded(
-    store: Store, release: Path, words: Sequence[str], posts: Iterator[Json]
-) -> None:
-    """Leaves the store upgraded."""
-    query = wide_query(words)
-    with service(store, code=release) as port:
-        theirs = _time_page(Client(port), query)
-    report_upgrade(store, words, posts)
-    with service(store) as port:
-        ours = _time_page(Client(port), query)
-    work = "page 1 of 300 common words joined by OR, speed-up"
-    comparison(work, ours, f"the release: {theirs}", theirs.median / ours.median)
 
 
 def report_upgrade(store: Store, words: Sequence[str], posts: Iterator[Json]) -> None:
@@ -55,7 +39,3 @@ def report_upgrade(store: Store, words: Sequence[str], posts: Iterator[Json]) ->
     for name, some in waits.items():
         longest = f"at most {max(some):.1f} s, {refused[name]} refused beside {len(some):,}"
         figure(f"a {name} meanwhile", f"{Timing.of(some)}, {longest}")
-
-
-def _time_page(api: Client, query: str) -> Timing:
-    return timed(partial(api.get, "/api/search", q=query), runs=5, warm_up=2)[0]
