@@ -6,30 +6,19 @@ from dataclasses import dataclass
 
 from corpus.article import Article
 from corpus.document import ARTICLE_FIELDS, article_in
-from corpus.format1 import format1_sketches_of, format1_text_fields
-from corpus.sketch import sketches_of
+from corpus.format1 import format1_text_fields
 from corpus.words import Segmenter, segmenter_for
 from engine.connection import Json
 from engine.dictionary import user_words
 from engine.fencing import delete_in_turn, put_in_turn
-from engine.lease import Lease
 from engine.store import IndexVersion, Store
-from indexer import stories
-from indexer.findings import Findings
 from indexer.outcomes import Outcome, changing_among, outcomes_of
+from indexer.placing import Placer, Rehearsal
 from indexer.prepared import Prepared, prepare
 from indexer.tones.stamping import ToneStamps
 
 # What cannot be derived again.
 KEPT_FIELDS = (*ARTICLE_FIELDS, "arrived", "origin")
-
-
-@dataclass(frozen=True)
-class Rehearsal:
-    after: int
-    """The last turn that had finished when it began."""
-    found: Findings
-    placements: dict[str, Json]
 
 
 @dataclass(frozen=True)
@@ -74,37 +63,33 @@ class IndexWriter:
         if not (arriving := changing_among(batch, stored)):
             return
         turns = self._arrivals(arriving, stored, arrived or {})
-        if rehearsal and Lease(self.store, "write").is_idle_since(rehearsal.after):
-            self.commit(_with_arrivals(rehearsal.placements, turns), arriving)
-            return
-        leaving, found = stored.keys() & turns.keys(), None
-        if rehearsal and rehearsal.found.suits(self.index.name, leaving):
-            found = rehearsal.found
-            found.catch_up(rehearsal.after, leaving)
-        self.commit(self._place(arriving, leaving, arrived=turns, found=found), arriving)
+        leaving = stored.keys() & turns.keys()
+        if rehearsal:
+            self.commit(self._placer.place_again(rehearsal, arriving, leaving, turns), arriving)
+        else:
+            self.commit(self._placer.place(arriving, leaving, arrived=turns), arriving)
 
     def rehearse(self, batch: Sequence[Prepared]) -> Rehearsal:
-        """Place the batch and store nothing, which needs no lease. All earlier turns are over."""
+        """Place the batch and store nothing. That needs no lease, only the earlier turns over."""
         stored = self.stamps_of(batch)
         arriving = changing_among(batch, stored)
         turns = self._arrivals(arriving, stored, {})
-        found = self._findings(leaving := stored.keys() & turns.keys())
-        placements = self._place(arriving, leaving, arrived=turns, found=found)
-        return Rehearsal(self.turn - 1, found, placements)
+        return self._placer.rehearse(self.turn - 1, arriving, stored.keys() & turns.keys(), turns)
 
     def delete(self, ids: Collection[str]) -> None:
-        self.commit(self._place(leaving=ids), deleted=ids)
+        self.commit(self._placer.place(leaving=ids), deleted=ids)
 
     def regroup(self, ids: Collection[str], arriving_now: Collection[str] = ()) -> None:
         """Place stored articles again, and stamp them with this turn.
 
         Monitors will take those that are `arriving_now` for new.
         """
-        self.commit(self._place(named=set(ids), arrived=dict.fromkeys(arriving_now, self.turn)))
+        arrived = dict.fromkeys(arriving_now, self.turn)
+        self.commit(self._placer.place(named=set(ids), arrived=arrived))
 
     def move_misplaced(self, ids: Collection[str]) -> None:
         """Like `regroup`, but what stays as it is stored is not written again."""
-        placements = self._place(named=set(ids))
+        placements = self._placer.place(named=set(ids))
         stored = self.store.engine.get(self.index.name, list(placements), ["story", "witness"])
         self.commit({id_: new for id_, new in placements.items() if new | stored[id_] != new})
 
@@ -146,22 +131,9 @@ class IndexWriter:
         if outdated := tones.outdated():
             self.regroup(outdated)
 
-    def _place(
-        self,
-        arriving: Sequence[Prepared] = (),
-        leaving: Collection[str] = (),
-        named: Collection[str] = (),
-        arrived: Mapping[str, int] | None = None,
-        found: Findings | None = None,
-    ) -> dict[str, Json]:
-        sketches = [each.sketch for each in arriving]
-        if self.index.meta["fingerprints"] == 1:
-            sketches = format1_sketches_of([each.article() for each in arriving])
-        found = found or self._findings(leaving)
-        placements = stories.place(
-            self.store, self.index.name, sketches, leaving, named, found, arrived
-        )
-        return _with_arrivals(placements, arrived or {})
+    @property
+    def _placer(self) -> Placer:
+        return Placer(self.store, self.index)
 
     def _arrivals(
         self, arriving: Sequence[Prepared], stored: Mapping[str, Json], elsewhere: Mapping[str, int]
@@ -170,14 +142,3 @@ class IndexWriter:
             each.id: elsewhere.get(each.id, stored.get(each.id, {}).get("arrived", self.turn))
             for each in arriving
         }
-
-    def _findings(self, outdated: Collection[str]) -> Findings:
-        sketcher = format1_sketches_of if self.index.meta["fingerprints"] == 1 else sketches_of
-        return Findings(self.store, self.index.name, outdated, sketcher)
-
-
-def _with_arrivals(placements: dict[str, Json], turns: Mapping[str, int]) -> dict[str, Json]:
-    return {
-        article_id: fields | {"arrived": turns[article_id]} if article_id in turns else fields
-        for article_id, fields in placements.items()
-    }

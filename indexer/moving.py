@@ -14,7 +14,7 @@ from engine.records import Records
 from engine.store import Store
 from indexer.decision_records import Decision, Unfinished
 from indexer.index_writer import IndexWriter
-from indexer.writer import write_turn
+from indexer.turns import write_turn
 
 COPIES_A_TURN = 500
 

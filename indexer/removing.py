@@ -8,7 +8,8 @@ from more_itertools import chunked
 from corpus.document import UNDATED
 from engine.connection import Json
 from engine.store import Store
-from indexer.writer import delete_traced, write_turn
+from indexer.turns import write_turn
+from indexer.writer import delete_traced
 
 ARTICLES_A_TURN = 500
 STAMPS = ("id", "digest", "arrived")

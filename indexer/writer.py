@@ -1,16 +1,14 @@
 """Writing and deleting articles, one writer at a time."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Mapping, Sequence
 from itertools import chain, filterfalse
-from threading import Event
 
 from corpus.article import Article
 from corpus.words import segmenter_for
 from engine.connection import Json
 from engine.dictionary import user_words
-from engine.errors import EngineError, EngineRejected
+from engine.errors import EngineError
 from engine.lease import Lease, LeaseLost
 from engine.records import Records
 from engine.store import Store
@@ -19,10 +17,11 @@ from indexer.blocklist import Blocklist
 from indexer.deletions import Deletion, deleted_after
 from indexer.history.recording import Recording
 from indexer.history.replaced import stamped
-from indexer.index_writer import IndexWriter, Rehearsal
-from indexer.mending import mend, unmended
+from indexer.index_writer import IndexWriter
 from indexer.outcomes import Outcome, changing_among, outcomes_of
+from indexer.placing import Rehearsal
 from indexer.prepared import Prepared, prepare_all
+from indexer.turns import write_turn
 from indexer.write_queue import Write, WriteQueue
 
 # From this many articles, a write is rehearsed, and lets smaller ones go first.
@@ -127,48 +126,3 @@ def delete_traced(writer: IndexWriter, ids: Collection[str]) -> None:
     """The traces come first, so that a rebuild in progress cannot miss the delete."""
     Records(writer.store, Deletion).put(*(Deletion(id=each, turn=writer.turn) for each in ids))
     writer.delete(ids)
-
-
-def mend_late_writes(store: Store) -> None:
-    """For a bulk that arrived after its lease had passed on, and whose sender never came back."""
-    if unmended(store, store.index("articles")):
-        with _turn(store) as writer:
-            mend(writer)
-
-
-@contextmanager
-def write_turn(store: Store, gives_way: bool = False) -> Iterator[IndexWriter]:
-    """The sole right to change the live index.
-
-    Two writers that each looked up copies and then wrote would miss each other's articles. One
-    that finds that it lost the lease on the way mends what it wrote, and raises `LeaseLost`.
-    """
-    try:
-        with _turn(store, gives_way) as writer:
-            yield writer
-    except LeaseLost:
-        mend_late_writes(store)
-        raise
-
-
-@contextmanager
-def _turn(store: Store, gives_way: bool = False) -> Iterator[IndexWriter]:
-    lease, writing = Lease(store, "write"), Event()
-
-    def before_a_change() -> None:
-        lease.confirm(turn)
-        writing.set()
-
-    with lease.hold(has_worked=writing.is_set, gives_way=gives_way) as turn:
-        writer = IndexWriter(store, store.live("articles"), turn.number, before_a_change)
-        try:
-            if turn.follows_failure:
-                mend(writer)
-            yield writer
-        except EngineRejected:
-            lease.confirm(turn)  # If it is lost, that is why: a later turn's work was in the way.
-            raise
-        if writing.is_set():
-            lease.confirm(turn)
-    if writing.is_set() and lease.last_finished() < turn.number:  # Searches would not see it yet.
-        raise LeaseLost("The write lease expired during a pause. Try again.")

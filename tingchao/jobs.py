@@ -19,7 +19,7 @@ from indexer.intake.subscriptions.polling import due_subscriptions
 from indexer.moving import finish_decisions
 from indexer.rebuild import rebuild
 from indexer.removing import delete_old
-from indexer.writer import mend_late_writes
+from indexer.turns import mend_late_writes
 from recommend.bookmarks import bookmarked_among
 from search.access.sessions import forget_expired
 from search.briefings.rounds import run_schedules

@@ -10,7 +10,7 @@ from engine.records import Records
 from engine.store import Store
 from indexer.history.records import BY_HAND, IN_FORCE, ImportRecord
 from indexer.history.replaced import Replaced
-from indexer.writer import write_turn
+from indexer.turns import write_turn
 
 _AT_ONCE = 1_000
 

@@ -17,7 +17,8 @@ from indexer.history.records import IN_FORCE, ImportRecord, Undo, find_import
 from indexer.history.replaced import Replaced, versions_before, written_by
 from indexer.index_writer import IndexWriter
 from indexer.prepared import prepare_all
-from indexer.writer import delete_traced, write_turn
+from indexer.turns import write_turn
+from indexer.writer import delete_traced
 
 ARTICLES_A_TURN = 500
 

@@ -8,7 +8,7 @@ from indexer.index_writer import IndexWriter
 from indexer.lookups import lookup
 from indexer.stories import story_of
 from indexer.tones.corrections import IS_CORRECTED, Correction, Scope, reach_in_story
-from indexer.writer import write_turn
+from indexer.turns import write_turn
 
 # Every write to a corrected story reads the names. The other copies take the tone from these.
 MAX_NAMED = 1_000

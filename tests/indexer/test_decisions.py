@@ -8,7 +8,7 @@ from corpus.grouping import MAX_WITNESSES
 from corpus.sketch import sketches_of
 from engine.gateway import put_action
 from engine.records import Records
-from indexer import index_writer, moving, stories
+from indexer import moving, placing, stories
 from indexer.decision_records import Decision
 from indexer.decisions import merge_stories, undo_decision
 from indexer.rebuild import rebuild
@@ -115,7 +115,7 @@ def test_large_stories_move_in_bounded_turns_and_a_killed_move_is_finished(store
         return sketches_of(articles)
 
     monkeypatch.setattr(stories, "place", counting)
-    monkeypatch.setattr(index_writer, "sketches_of", sketcher)
+    monkeypatch.setattr(placing, "sketches_of", sketcher)
     with pytest.raises(KeyboardInterrupt):
         merge_stories(store, "b199", "a0")
     assert len(stories_in(store)) == 2

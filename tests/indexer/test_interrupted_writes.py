@@ -9,7 +9,8 @@ from corpus.article import Article
 from engine.errors import EngineError
 from engine.lease import Lease
 from engine.state import SharedValue
-from indexer.writer import delete_article, mend_late_writes, write_articles
+from indexer.turns import mend_late_writes
+from indexer.writer import delete_article, write_articles
 from search.service import Service
 from tests.fault_proxy import DROP, FaultProxy, Request, Response
 from tests.searching import ids_of, story

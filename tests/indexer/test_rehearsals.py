@@ -8,11 +8,12 @@ import pytest
 from corpus.grouping import MAX_WITNESSES, Decisions, group
 from corpus.sketch import sketch_of, sketches_of
 from engine.lease import Lease
-from indexer import index_writer, writer
+from indexer import placing, writer
 from indexer.decisions import split_article
 from indexer.prepared import prepare
 from indexer.rebuild import rebuild
-from indexer.writer import delete_article, write_articles, write_turn
+from indexer.turns import write_turn
+from indexer.writer import delete_article, write_articles
 from tests.reprinting import copies, drifting
 from tests.stored import articles_in, stories_in
 
@@ -108,7 +109,7 @@ def test_the_turn_reads_only_the_articles_that_came_between(store, write_around,
         sketched.extend(each.id for each in articles)
         return sketches_of(articles)
 
-    monkeypatch.setattr(index_writer, "sketches_of", sketcher)
+    monkeypatch.setattr(placing, "sketches_of", sketcher)
 
     def meanwhile():
         write_articles(store, [between])

@@ -3,7 +3,8 @@ import pytest
 from corpus.article import Article
 from corpus.errors import NotFound
 from indexer.prepared import prepare
-from indexer.writer import delete_article, write_articles, write_turn
+from indexer.turns import write_turn
+from indexer.writer import delete_article, write_articles
 
 
 def test_writes_are_counted_as_new_updated_or_unchanged(store):

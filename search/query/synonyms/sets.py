@@ -16,7 +16,7 @@ from corpus.matching import fenced
 from corpus.regional import respelled
 from engine.records import Record, Records
 from engine.store import Store
-from indexer.writer import write_turn
+from indexer.turns import write_turn
 
 MAX_SETS = 5_000
 MAX_WORDS = 100
