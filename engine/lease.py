@@ -87,10 +87,15 @@ class Lease:
         """Raise unless the turn is still ours, as it may not be after a long pause."""
         lease = self._shared.read()
         if lease.get("holder") != turn._holder:
-            raise LeaseLost(f"The {self._name} lease expired during a pause. Try again.")
+            raise self._lost()
         if lease["expires"] < time.time() + LIFETIME / 2:
             self._renew(turn)
             self.confirm(turn)
+
+    def confirm_finished(self, turn: Turn) -> None:
+        """Raise if the lease was lost between its last `confirm` and its release."""
+        if self.last_finished() < turn.number:
+            raise self._lost()
 
     def last_finished(self) -> int:
         """The number of the latest turn that ended well."""
@@ -112,6 +117,9 @@ class Lease:
         """However long that takes. A holder that dies frees it within the lease's lifetime."""
         while self.is_held():
             time.sleep(_WAITING_PAUSE)
+
+    def _lost(self) -> LeaseLost:
+        return LeaseLost(f"The {self._name} lease expired during a pause. Try again.")
 
     def _acquire(self, patience: float, gives_way: bool) -> Turn:
         me = secrets.token_hex(8)

@@ -52,5 +52,5 @@ def _turn(store: Store, gives_way: bool = False) -> Iterator[IndexWriter]:
             raise
         if writing.is_set():
             lease.confirm(turn)
-    if writing.is_set() and lease.last_finished() < turn.number:  # Searches would not see it yet.
-        raise LeaseLost("The write lease expired during a pause. Try again.")
+    if writing.is_set():
+        lease.confirm_finished(turn)  # Searches see only the turns that have.

@@ -8,7 +8,7 @@ import pytest
 
 from corpus.errors import InputError
 from corpus.grouping import MAX_WITNESSES
-from indexer import batches
+from indexer import batches, workers
 from indexer.backup import back_up
 from indexer.history import undoing
 from indexer.history.recording import Recording
@@ -117,7 +117,7 @@ def test_an_undone_import_leaves_what_its_absence_would(store, seed, monkeypatch
 
 def test_an_import_that_is_killed_or_still_runs_can_be_undone(store, monkeypatch):
     monkeypatch.setattr(batches, "BATCH_ARTICLES", 2)
-    monkeypatch.setattr(batches, "ProcessPoolExecutor", lambda *_: ThreadPoolExecutor(1))
+    monkeypatch.setattr(workers, "ProcessPoolExecutor", lambda *_: ThreadPoolExecutor(1))
     old, *others = copies("copy", 5)
     write_articles(store, [old])
     before = articles_in(store)
