@@ -7,8 +7,9 @@ then reads only what others have written since.
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from operator import itemgetter
 
-from more_itertools import chunked
+from more_itertools import chunked, unique_everseen
 
 from corpus.article import Article
 from corpus.document import article_in
@@ -89,13 +90,17 @@ class Findings:
         return self._remember(lookup(engine, self._index, field, terms, _FIELDS, *filters))
 
     def _remember(self, documents: Iterable[Json]) -> list[Stored]:
-        current = [document for document in documents if document["id"] not in self._outdated]
-        unseen = {each["id"]: each for each in current if each["id"] not in self.seen}
-        for some in chunked(unseen.values(), _SKETCHED_AT_ONCE):
-            sketches = self._sketcher([article_in(each, self._store.zone) for each in some])
-            for document, sketch in zip(some, sketches, strict=True):
-                self.seen[sketch.id] = Stored(sketch, document["story"], document["witness"])
-                self.arrived[sketch.id] = document["arrived"]
-                if document["witness"]:
-                    self.shelf.add(sketch)
-        return [self.seen[document["id"]] for document in current]
+        current = (document for document in documents if document["id"] not in self._outdated)
+        found: list[Stored] = []
+        for some in chunked(unique_everseen(current, itemgetter("id")), _SKETCHED_AT_ONCE):
+            self._sketch([each for each in some if each["id"] not in self.seen])
+            found += (self.seen[each["id"]] for each in some)
+        return found
+
+    def _sketch(self, documents: Sequence[Json]) -> None:
+        sketches = self._sketcher([article_in(each, self._store.zone) for each in documents])
+        for document, sketch in zip(documents, sketches, strict=True):
+            self.seen[sketch.id] = Stored(sketch, document["story"], document["witness"])
+            self.arrived[sketch.id] = document["arrived"]
+            if document["witness"]:
+                self.shelf.add(sketch)

@@ -1,6 +1,6 @@
 """Finding stored articles by many terms at once."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 
@@ -9,7 +9,7 @@ from more_itertools import sliced
 from engine.connection import Json
 from engine.gateway import Engine
 
-_TERMS_PER_LOOKUP = 36_000
+_TERMS_PER_LOOKUP = 24_000
 _LOOKUP_STREAMS = 2
 
 Terms = Collection[int] | Collection[str]
@@ -17,10 +17,13 @@ Terms = Collection[int] | Collection[str]
 
 def lookup(
     engine: Engine, index: str, field: str, terms: Terms, wanted: Sequence[str], *filters: Json
-) -> list[Json]:
-    """The documents that hold any of the terms. One that holds several may come more than once."""
+) -> Iterator[Json]:
+    """The documents that hold any of the terms. One that holds several may come more than once.
+
+    The engine goes on looking while the caller works on the first.
+    """
     hits = _holders(engine, index, field, terms, {"_source": wanted}, filters)
-    return [hit["_source"] for hit in hits]
+    return (hit["_source"] for hit in hits)
 
 
 def ids_among(engine: Engine, index: str, ids: Collection[str], *filters: Json) -> set[str]:
@@ -31,7 +34,7 @@ def ids_among(engine: Engine, index: str, ids: Collection[str], *filters: Json) 
 
 def _holders(
     engine: Engine, index: str, field: str, terms: Terms, fetched: Json, filters: Sequence[Json]
-) -> list[Json]:
+) -> Iterator[Json]:
     def hits(some: Sequence[object]) -> list[Json]:
         # The filters come first, and so spare the search for terms in segments that they rule out.
         query = {"bool": {"filter": [*filters, {"terms": {field: some}}]}}
@@ -40,4 +43,4 @@ def _holders(
     # In order, so that each request reads a stretch of the field's index rather than all of it.
     listed = sorted(terms)
     with ThreadPoolExecutor(_LOOKUP_STREAMS) as streams:
-        return list(chain(*streams.map(hits, sliced(listed, _TERMS_PER_LOOKUP))))
+        yield from chain.from_iterable(streams.map(hits, sliced(listed, _TERMS_PER_LOOKUP)))

@@ -3,6 +3,7 @@
 Command modules import what they need inside each command, so that `--help` answers at once.
 """
 
+import gc
 import io
 import sys
 from logging.config import dictConfig
@@ -68,6 +69,9 @@ for family in (
 
 
 def main() -> None:
+    # A batch of articles is many small objects and no cycles. By default, looking for those would
+    # take a fifth of the time in which an import or an upgrade places it.
+    gc.set_threshold(50_000)
     dictConfig(log_config())
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="surrogateescape")  # A file's name need not be valid text.

@@ -1,6 +1,5 @@
 """One run of `tingchao index`, as the terminal sees it."""
 
-import gc
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -57,8 +56,6 @@ def _import(
     workers: int | None,
     report: ImportReport,
 ) -> int:
-    # A batch is many small objects and no cycles. Looking for those took a tenth of this process.
-    gc.set_threshold(50_000)
     # A dry run does without the engine's client and the dictionaries.
     from indexer.history.recording import Recording
     from indexer.importer import import_articles
