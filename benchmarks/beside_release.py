@@ -30,6 +30,16 @@ _RELEASED_META = {"format": 1, "fingerprints": 1, "dictionary": ""}
 
 
 @dataclass(frozen=True)
+class Waits:
+    timing: Timing
+    refused: int
+    posts: int
+
+    def __str__(self) -> str:
+        return f"{self.timing}, {self.refused} of {self.posts} refused"
+
+
+@dataclass(frozen=True)
 class Side:
     """One version of the code, with a store of its own."""
 
@@ -54,7 +64,7 @@ class Side:
             rest = records[1:]
             return len(rest) / seconds(lambda: list(clients.map(partial(_post, port), rest)))
 
-    def waits_during_imports(self, files: Sequence[Path], records: Iterator[Json]) -> Timing:
+    def waits_during_imports(self, files: Sequence[Path], records: Iterator[Json]) -> Waits:
         """Posts come at a steady pace, each from a client of its own, until an import ends."""
         count = partial(self.store.engine.count, self.store.alias("articles"))
         with ExitStack() as stack:
@@ -67,9 +77,10 @@ class Side:
             ]
             while all(each.poll() is None for each in importers):
                 if waits or count() > before:
-                    waits.append(clients.submit(seconds, partial(_post, port, next(records))))
+                    waits.append(clients.submit(_timed_post, port, next(records)))
                 time.sleep(_SECONDS_BETWEEN_POSTS)
-            return Timing.of([each.result() for each in waits])
+            taken, stored = zip(*(each.result() for each in waits), strict=True)
+            return Waits(Timing.of(taken), stored.count(False), len(stored))
 
 
 def compare(release: Path, news: Path, corpus: Sequence[Article], words: Sequence[str]) -> None:
@@ -93,7 +104,7 @@ def compare(release: Path, news: Path, corpus: Sequence[Article], words: Sequenc
                 side.waits_during_imports(files, generated(corpus, seed=4)) for side in sides
             )
             work = "such a post while two imports run, by its p95"
-            comparison(work, ours, f"the release: {theirs}", ours.p95 / theirs.p95)
+            comparison(work, ours, f"the release: {theirs}", ours.timing.p95 / theirs.timing.p95)
     finally:
         for side in sides:
             empty(side.store)
@@ -172,3 +183,13 @@ def _compare_single_posts(records: Sequence[Json], today: Side, release: Side) -
 
 def _post(port: int, record: Json) -> None:
     Client(port).post("/api/articles", [record])
+
+
+def _timed_post(port: int, record: Json) -> tuple[float, bool]:
+    """The wait, and whether it ended well. A post is refused if it gets no turn for a minute."""
+    started = time.perf_counter()
+    try:
+        _post(port, record)
+    except RuntimeError:
+        return time.perf_counter() - started, False
+    return time.perf_counter() - started, True

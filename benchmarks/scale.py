@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import cycle
 from pathlib import Path
+from threading import Event
 
 import numpy as np
 
@@ -18,10 +19,10 @@ from corpus.article import Article
 from corpus.folding import fold
 from corpus.keywords import has_chinese
 from corpus.words import segmenter_for
+from engine.lease import Lease
 from engine.store import Store
 
 CLIENTS = 32
-LOAD_SECONDS = 40
 
 
 def common_words(corpus: Sequence[Article]) -> list[str]:
@@ -77,11 +78,11 @@ def report_worst_cases(api: Client, words: Sequence[str]) -> None:
 
 
 def report_load(store: Store, arriving: Path, words: Sequence[str]) -> None:
-    """Each client searches a random word and turns the page, without a pause."""
+    """Each client searches a random word and turns the page, for as long as one batch takes."""
 
     def search_on(seed: int) -> tuple[list[float], int]:
         api, chance, durations, errors = Client(port), random.Random(seed), [], 0
-        while time.monotonic() < deadline:
+        while not done.is_set():
             word, cursor = chance.choice(words[300:]), ""
             for _ in range(2):
                 started = time.perf_counter()
@@ -92,14 +93,22 @@ def report_load(store: Store, arriving: Path, words: Sequence[str]) -> None:
                 durations.append(time.perf_counter() - started)
         return durations, errors
 
-    index, outcomes = store.index("articles"), []
-    with service(store, workers=2) as port, command(store, "index", str(arriving)) as importer:
-        before = store.engine.count(index)
-        while store.engine.count(index) == before and importer.poll() is None:
+    def await_a_batch() -> None:
+        before = lease.last_finished()
+        while lease.last_finished() == before and importer.poll() is None:
             time.sleep(0.5)
-        before, deadline = store.engine.count(index), time.monotonic() + LOAD_SECONDS
+
+    index, lease, done = store.index("articles"), Lease(store, "write"), Event()
+    with service(store, workers=2) as port, command(store, "index", str(arriving)) as importer:
+        await_a_batch()
+        before = store.engine.count(index)
         with ThreadPoolExecutor(CLIENTS) as pool:
-            elapsed = seconds(lambda: outcomes.extend(pool.map(search_on, range(CLIENTS))))
+            searching = pool.map(search_on, range(CLIENTS))
+            try:
+                elapsed = seconds(await_a_batch)
+            finally:
+                done.set()
+            outcomes = list(searching)
         assert importer.poll() is None, "the import ended before the load did"
         imported = store.engine.count(index) - before
     durations = np.concatenate([durations for durations, _ in outcomes])
