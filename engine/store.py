@@ -51,16 +51,19 @@ class Store:
         self.shards = shards
         self.zone = zone
         self._replicas = replicas
-        self._ensured: set[str] = set()
+        self._ensured: dict[str, IndexVersion] = {}
 
     def alias(self, kind: str) -> str:
         return f"{self.prefix}-{kind}"
 
     def index(self, kind: str) -> str:
         """The alias to read and write, once the index exists in a format that we know."""
-        if kind not in self._ensured:
-            self.live(kind)
+        self.last_seen(kind)
         return self.alias(kind)
+
+    def last_seen(self, kind: str) -> IndexVersion:
+        """What `live` last gave in this process. A rebuild may have replaced it since."""
+        return self._ensured.get(kind) or self.live(kind)
 
     def is_used(self, kind: str) -> bool:
         """Whether there can be anything to read. Unlike `index`, it creates nothing."""
@@ -77,8 +80,8 @@ class Store:
             started = {"wait_for_active_shards": version.shards}
             self.engine.request("GET", f"/_cluster/health/{version.name}", params=started)
         meta = migrate(self.engine, kind, version.name, version.mappings)
-        self._ensured.add(kind)
-        return replace(version, meta=meta)
+        self._ensured[kind] = version = replace(version, meta=meta)
+        return version
 
     def find_live(self, kind: str) -> IndexVersion | None:
         return self.find_version(kind, self.alias(kind))

@@ -39,7 +39,7 @@ def write_articles(
     Without a `recording` this is an edit, which no undo takes back. With a `queue`, it shares its
     turn with the others that wait there.
     """
-    words = user_words(store, store.live("articles"))
+    words = user_words(store, store.last_seen("articles"))  # The turn checks them.
     admitted = list(filterfalse(Blocklist.of(store, articles).stops, articles))
     blocked: Counter[Outcome] = Counter({"blocked": len(articles) - len(admitted)})
     if recording:
