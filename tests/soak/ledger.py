@@ -4,11 +4,13 @@ The copies of a *text* are one story, unless a correction says otherwise. An art
 names it, whichever way it came in.
 """
 
+import time
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import timedelta
 from threading import Lock
 
+from engine.lease import LIFETIME
 from tests.searching import NOON, prose
 
 TOWNS = ("云溪", "临浦", "北岭")
@@ -17,6 +19,8 @@ FLOOD = 0
 
 _TEXTS_A_WORD = 6
 _RECENT = 40
+# The mending waits for the lease, which the next victim may take with it.
+_SECONDS_TO_MEND = 2 * LIFETIME
 
 
 def town_of(text):
@@ -50,7 +54,7 @@ class Ledger:
     wrong_answers: list[tuple] = field(default_factory=list)
     searches: int = 0
     seen_in_parts: int = 0
-    stall_ended: float = float("-inf")
+    mending_since: float = float("-inf")
     _lock: Lock = field(default_factory=Lock)
 
     def new_text(self):
@@ -83,6 +87,12 @@ class Ledger:
 
     def acknowledge(self, *articles):
         self.acknowledged.update(article["url"] for article in articles)
+
+    def begin_mending(self):
+        self.mending_since = time.monotonic()
+
+    def is_mending(self):
+        return time.monotonic() < self.mending_since + _SECONDS_TO_MEND
 
     def standing(self):
         return {url: self.sent[url] for url in self.sent.keys() - self.deleted}

@@ -1,7 +1,6 @@
 """The work and the faults, side by side."""
 
 import random
-import time
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from functools import partial
 from threading import Event
@@ -25,9 +24,11 @@ def soak(installation, site, ledger, faults, seed):
         for fault in some:
             if over.is_set():
                 return
+            # Nothing is mended while the node is away.
+            delays_mending = fault.victim == "node" and ledger.is_mending()
             inflict(fault, installation)
-            if fault.kind == "stall":
-                ledger.stall_ended = time.monotonic()
+            if fault.kind == "stall" or delays_mending:
+                ledger.begin_mending()
 
     rounds = _rounds(installation, site)
     # The importer's faults overlap with the others.

@@ -6,13 +6,10 @@ import signal
 import time
 from collections import Counter
 
-from engine.lease import LIFETIME
 from tests.feeds import item, rss
 from tests.soak.ledger import text_of, word_of
 
 _ROWS = 150
-# The mending waits for the lease, which the next victim may take with it.
-_SECONDS_TO_MEND = 2 * LIFETIME
 _IMPORT_ID = re.compile(r"imports undo (\w+)")
 
 
@@ -120,8 +117,7 @@ def search(service, ledger, chance):
     for text in {*least, *(text_of(hit["url"]) for hit in hits)} - ledger.corrected:
         shown = [hit["copies"] for hit in hits if text_of(hit["url"]) == text]
         # A stalled writer's copies land in a story of their own, and are mended moments later.
-        is_mending = time.monotonic() < ledger.stall_ended + _SECONDS_TO_MEND
-        parts = 1 + (most[text] - least[text] if is_mending else 0)
+        parts = 1 + (most[text] - least[text] if ledger.is_mending() else 0)
         ledger.seen_in_parts += len(shown) > 1
         if len(shown) > parts or not least[text] <= sum(shown) <= most[text]:
             ledger.wrong_answers.append((time.strftime("%X"), text, shown, least[text], most[text]))
