@@ -2,8 +2,13 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --use-pep517 -c constraints.txt
+WORKERS ?= 2
+# A file stays with one worker, so that its fixtures are made once. Tests start many interpreters,
+# which should not each compile the source anew.
+PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses $(WORKERS) --dist loadfile
+QUICK := -m "not (slow or browser or spark or nginx or cluster or servers or soak)"
 
-.PHONY: demo install test test-extras test-cluster soak lint bench constraints
+.PHONY: demo install test test-slow test-extras test-cluster test-servers soak lint bench screenshots constraints
 
 # Serve a sample of invented articles. Another port: make demo ARGS="--port 8001"
 demo: $(VENV)/.installed
@@ -13,11 +18,21 @@ install: $(VENV)/.installed
 
 # Needs only Python. Tests that need more have a target of their own.
 test: $(VENV)/.extra-dev
-	$(BIN)/pytest -m "not browser and not spark and not cluster and not soak" $(ARGS)
+	$(PYTEST) $(QUICK) $(ARGS)
 
-# Needs Chromium, a Chinese font and Java.
+# Needs the repository's history, from which it runs the old releases.
+test-slow: $(VENV)/.extra-dev
+	@test ! -f .git/shallow || git fetch --unshallow
+	$(PYTEST) -m "slow and not nginx" $(ARGS)
+
+# Needs Chromium, a Chinese font, Java and nginx.
 test-extras: $(VENV)/.extra-dev $(VENV)/.extra-spark
-	$(BIN)/pytest -m "browser or spark" $(ARGS)
+	$(PYTEST) -m "browser or spark or nginx" $(ARGS)
+
+# The three targets above on Elasticsearch; then its security, Kafka and the Docker files. Needs Maven.
+test-servers: $(VENV)/.extra-dev $(VENV)/.extra-spark
+	$(BIN)/python -m tests.servers.elastic env $(PYTEST) -m "not (cluster or servers or soak)" $(ARGS)
+	$(BIN)/pytest tests/servers
 
 # Starts three nodes and kills one.
 test-cluster: $(VENV)/.extra-dev
@@ -36,6 +51,10 @@ lint: $(VENV)/.extra-dev
 bench: $(VENV)/.extra-bench
 	$(if $(DATA),,$(error Name the data folder: make bench DATA=folder))
 	$(BIN)/python -m benchmarks "$(DATA)" $(ARGS)
+
+# Retakes the pictures in docs/guide from the demo. Needs Chromium and a Chinese font.
+screenshots: $(VENV)/.extra-dev
+	$(BIN)/python -m docs.screenshots
 
 # Pin every dependency at its newest version, in an environment of its own.
 constraints:

@@ -3,7 +3,7 @@ name: tingchao
 
 services:
   elasticsearch:
-    image: elasticsearch:${ELASTICSEARCH_VERSION:-9.5.5}
+    image: elasticsearch:${ELASTICSEARCH_VERSION:-9.5.3}
     environment:
       discovery.type: single-node
       # The defaults are percentages, which leave a new index without shards when 50 GB of a
@@ -29,12 +29,17 @@ services:
 
   tingchao:
     build: .
+    env_file:
+      - path: .env
+        required: false
     environment:
       TINGCHAO_ES_URL: http://elasticsearch:9200
       TINGCHAO_ES_PASSWORD: ${TINGCHAO_ES_PASSWORD:?Choose a password for Elasticsearch}
       TINGCHAO_API_TOKEN: ${TINGCHAO_API_TOKEN:?Choose the token that guards the service}
       TINGCHAO_READ_TOKEN: ${TINGCHAO_READ_TOKEN:-}
       TINGCHAO_ALLOWED_HOSTS: ${TINGCHAO_ALLOWED_HOSTS:-}
+      # Left to itself, the service would link to the container's own host name.
+      TINGCHAO_PUBLIC_URL: ${TINGCHAO_PUBLIC_URL:-http://${TINGCHAO_PUBLISH:-127.0.0.1:8000}}
     ports:
       - ${TINGCHAO_PUBLISH:-127.0.0.1:8000}:8000
     depends_on:

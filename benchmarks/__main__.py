@@ -14,7 +14,7 @@ import typer
 from benchmarks import analysing, beside_release, importing, paging, scale, upgrading
 from benchmarks.generate import generated, write_records
 from benchmarks.measure import heading
-from benchmarks.released import RELEASE, checkout
+from benchmarks.released import RELEASE, SECOND_RELEASE, checkout
 from benchmarks.workbench import Client, empty, run, service, store_named, without_caches
 from corpus.article import Article
 from indexer.files import ReadOptions, read_articles
@@ -27,7 +27,8 @@ class Part(StrEnum):
     """In the order in which they run. `large` needs the indexes of `real` and `growth`."""
 
     REAL = "real"
-    RELEASE = "release"
+    READING = "reading"
+    WRITING = "writing"
     GROWTH = "growth"
     LARGE = "large"
     UPGRADE = "upgrade"
@@ -51,7 +52,7 @@ class Run:
 
     @cached_property
     def released(self) -> Path:
-        return checkout(self.scratch / RELEASE)
+        return checkout(self.scratch / SECOND_RELEASE, SECOND_RELEASE)
 
     @cached_property
     def many(self) -> Path:
@@ -66,9 +67,13 @@ class Run:
             paging.compare_pages(store, Client(port), self.query)
             paging.compare_totals(store, Client(port), self.query)
 
-    def release(self) -> None:
-        heading(f"Beside {RELEASE}")
-        beside_release.compare(self.released, self.news, self.corpus, self.words)
+    def reading(self) -> None:
+        heading(f"Reading, beside {SECOND_RELEASE}")
+        beside_release.compare_reading(self.released, self.news, self.query, self.words)
+
+    def writing(self) -> None:
+        heading(f"Writing, beside {SECOND_RELEASE}")
+        beside_release.compare_writing(self.released, self.news, self.corpus)
 
     def growth(self) -> None:
         heading(f"Importing {self.articles:,} generated articles")
@@ -82,7 +87,7 @@ class Run:
         with service(store) as port, service(real) as real_port:
             scale.compare_sizes(Client(port), Client(real_port), self.query, self.words)
             scale.report_worst_cases(Client(port), self.words)
-        beside_release.compare_wide_query(store, self.released, scale.wide_query(self.words))
+        scale.report_tracing(store, self.words)
         analysing.report_heavy_work(store, self.words)
         arriving = generated(self.corpus, seed=2)
         news = [*map(Article.model_validate, islice(arriving, _ARRIVING_FOR_MONITORS))]
@@ -93,7 +98,7 @@ class Run:
     def upgrade(self) -> None:
         heading(f"Upgrading {self.articles:,} generated articles from {RELEASE}")
         store = empty(store_named("upgraded"))
-        run(store, "index", str(self.many), code=self.released)
+        run(store, "index", str(self.many), code=checkout(self.scratch / RELEASE))
         upgrading.report_upgrade(store, self.words, generated(self.corpus, seed=5))
 
 
@@ -104,7 +109,7 @@ def main(
     articles: Annotated[int, typer.Option(help="Articles to generate; 0 for none.")] = 1_000_000,
     keep: Annotated[bool, typer.Option(help="Leave the indexes, for another part.")] = False,
 ) -> None:
-    parts = part or (list(Part) if articles else [Part.REAL, Part.RELEASE])
+    parts = part or (list(Part) if articles else [Part.REAL, Part.READING, Part.WRITING])
     real = store_named("real")
     print(f"{real.engine.version}, {real.shards} shard(s), {os.cpu_count()} cores")
     try:

@@ -1,20 +1,21 @@
 """An analyst's heavier work on a large index: topics, briefings, NEAR, exports and monitors."""
 
-import random
 import time
 from collections.abc import Callable, Sequence
 from datetime import timedelta
+from itertools import islice
 
 from benchmarks.generate import START
 from benchmarks.measure import PeakMemory, comparison, figure, seconds
+from benchmarks.monitors import random_plans
 from benchmarks.workbench import Client, served, service
 from corpus.article import Article
 from engine.records import Records, remove_matching
 from engine.store import Store
-from indexer.writer import write_articles
-from search.monitors.alerts import check_monitors
-from search.monitors.plans import Plan
-from search.monitors.saved import MAX_MONITORS, Monitor, create_monitor, delete_monitor
+from indexer.writing.writer import write_articles
+from monitoring.alerts import check_monitors
+from monitoring.monitors import MAX_MONITORS, Monitor, create_monitor, delete_monitor
+from monitoring.plans import Plan
 from search.service import Service
 
 
@@ -76,16 +77,10 @@ def compare_monitors(
 
 
 def _fill_with_monitors(store: Store, words: Sequence[str]) -> None:
-    """Each has three subjects, five events and one excluded word."""
-    chance, records = random.Random(1), Records(store, Monitor)
-
-    def plan() -> Plan:
-        excluded, *some = chance.sample(words[300:], 9)
-        lists = {"subjects": some[:3], "events": some[3:], "excluded": [excluded]}
-        return Plan.model_validate({"name": some[0], **lists})
-
-    first = create_monitor(Service(store), plan())
-    records.put(*(first.but(id=f"{number:x}", plan=plan()) for number in range(1, MAX_MONITORS)))
+    plan, *plans = map(Plan.model_validate, islice(random_plans(words), MAX_MONITORS))
+    first = create_monitor(Service(store), plan)
+    others = (first.but(id=f"{number:x}", plan=each) for number, each in enumerate(plans))
+    Records(store, Monitor).put(*others)
 
 
 def _remove_monitors(store: Store) -> None:

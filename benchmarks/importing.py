@@ -19,11 +19,13 @@ from simhash import Simhash
 from benchmarks.measure import comparison, figure, megabytes_of, seconds
 from benchmarks.workbench import command, empty, store_named
 from corpus.article import Article
-from corpus.words import segmenter_for
-from engine.gateway import Engine, put_action
+from corpus.text.words import segmenter_for
+from engine.gateway import BULK_STREAMS, Engine, put_action
 from engine.store import Store
-from indexer.batches import BATCH_ARTICLES
-from indexer.prepared import prepare
+from indexer.writing.batches import BATCH_ARTICLES
+from indexer.writing.prepared import prepare
+from tingchao.settings import Settings
+from tingchao.wiring import engine_urls
 
 _PLAIN_SAMPLE = 4_000
 
@@ -35,6 +37,10 @@ class ImportTrace:
     seconds: list[float]
     articles: list[int]
     megabytes: list[float]
+    serial_seconds: list[float]
+    """So far, of the work that more cores would not shorten."""
+    cpu_seconds: list[float]
+    """So far, of the whole machine."""
 
     def rate(self, first: float = 0, last: float | None = None) -> float:
         if last is None:
@@ -42,18 +48,25 @@ class ImportTrace:
         start, end = np.interp([first, last], self.articles, self.seconds)
         return float((last - first) / (end - start))
 
+    def cost(self, sampled: list[float], first: float, last: float) -> float:
+        """In milliseconds for each article."""
+        start, end = np.interp([first, last], self.articles, sampled)
+        return float(1000 * (end - start) / (last - first))
+
     def peak(self, first: float, last: float) -> float:
         pairs = zip(self.articles, self.megabytes, strict=True)
         return max(megabytes for articles, megabytes in pairs if first <= articles <= last)
 
 
 def traced_import(store: Store, path: Path) -> ImportTrace:
-    trace, index = ImportTrace([], [], []), store.index("articles")
+    trace, index = ImportTrace([], [], [], [], []), store.index("articles")
     started = time.perf_counter()
     with command(store, "index", str(path)) as process:
         importer = psutil.Process(process.pid)
         while process.returncode is None:
             trace.megabytes.append(megabytes_of(importer))
+            trace.serial_seconds.append(sum(importer.cpu_times()[:2]) + _engine_seconds(store))
+            trace.cpu_seconds.append(sum(psutil.cpu_times()[:3]))
             with suppress(TimeoutExpired):
                 process.wait(timeout=1)
             trace.seconds.append(time.perf_counter() - started)
@@ -61,6 +74,21 @@ def traced_import(store: Store, path: Path) -> ImportTrace:
     if process.returncode:
         raise RuntimeError(f"tingchao index {path} ended with status {process.returncode}")
     return trace
+
+
+def _engine_seconds(store: Store) -> float:
+    """What the writer would wait for if each of its requests had a core of the engine."""
+    path = f"/{store.alias('articles')}/_stats/indexing,refresh"
+    spent = store.engine.request("GET", path)["_all"]["primaries"]
+    indexing = spent["indexing"]["index_time_in_millis"] / BULK_STREAMS
+    return float(indexing + spent["refresh"]["total_time_in_millis"]) / 1000
+
+
+def _report_serial_share(work: str, trace: ImportTrace, first: float, last: float) -> None:
+    serial, cpu = (
+        trace.cost(each, first, last) for each in (trace.serial_seconds, trace.cpu_seconds)
+    )
+    comparison(f"serial time of {work}", f"{serial:.2f} ms", f"all CPU: {cpu:.2f} ms", serial / cpu)
 
 
 def compare_import(store: Store, folder: Path, corpus: Sequence[Article]) -> None:
@@ -80,6 +108,7 @@ def compare_import(store: Store, folder: Path, corpus: Sequence[Article]) -> Non
         comparison(work, ours, baseline, trace.rate() / bulk)
     baseline = f"`jieba`, `simhash` and the bulk helper, on {len(sample):,} of them: {plain:,.0f}/s"
     comparison("the same import", ours, baseline, trace.rate() / plain)
+    _report_serial_share("an article", trace, 1, trace.articles[-1])
 
 
 def report_growth(store: Store, trace: ImportTrace) -> None:
@@ -93,6 +122,8 @@ def report_growth(store: Store, trace: ImportTrace) -> None:
         f"over the second tenth: {early:,.0f}/s",
         late / early,
     )
+    _report_serial_share("an article of the second tenth", trace, tenth, 2 * tenth)
+    _report_serial_share("an article of the last tenth", trace, total - tenth, total)
     late_peak, early_peak = trace.peak(total - tenth, total), trace.peak(tenth, 2 * tenth)
     comparison(
         "the importer's peak memory over the last tenth, workers included",
@@ -135,7 +166,7 @@ def _bulk_rate(documents: Sequence[bytes], send: Callable[[Engine, list[bytes]],
 def _plain_script_rate(articles: Sequence[Article]) -> float:
     """What a user would write first. It finds no stories."""
     store = empty(store_named("baseline"))
-    client = OpenSearch(store.engine.address.split(", "), timeout=120)
+    client = OpenSearch(list(engine_urls(Settings())), timeout=120)
     jieba.setLogLevel(logging.WARNING)
     jieba.initialize()
 

@@ -1,4 +1,4 @@
-"""The released commit, taken from the repository's history."""
+"""A released commit, taken from the repository's history."""
 
 import io
 import subprocess
@@ -6,13 +6,17 @@ import tarfile
 from pathlib import Path
 
 RELEASE = "c869cea"
+SECOND_RELEASE = "7c734bc"
 TODAY = Path(__file__).parents[1]
 
 
-def checkout(folder: Path) -> Path:
-    archive = subprocess.run(["git", "archive", RELEASE], cwd=TODAY, capture_output=True)
+def checkout(folder: Path, commit: str = RELEASE) -> Path:
+    archive = subprocess.run(["git", "archive", commit], cwd=TODAY, capture_output=True)
     if archive.returncode:
-        raise RuntimeError(f"Fetch the history up to {RELEASE}: {archive.stderr.decode()}")
+        raise RuntimeError(
+            f"The release {commit} is not in this copy. Use a Git clone, and if it is a shallow "
+            f"one, run `git fetch --unshallow`. Git said: {archive.stderr.decode()}"
+        )
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
         files.extractall(folder, filter="data")
     return Path(folder)

@@ -12,15 +12,17 @@ from threading import Event
 
 import numpy as np
 
+from benchmarks import tracing
 from benchmarks.generate import FLOOD_WORD
 from benchmarks.measure import comparison, figure, seconds, timed
 from benchmarks.workbench import Client, command, service
 from corpus.article import Article
-from corpus.folding import fold
-from corpus.keywords import has_chinese
-from corpus.words import segmenter_for
-from engine.lease import Lease
+from corpus.text.folding import fold
+from corpus.text.keywords import has_chinese
+from corpus.text.words import segmenter_for
+from engine.clock import WriteClock
 from engine.store import Store
+from search.service import Service
 
 CLIENTS = 32
 
@@ -77,6 +79,11 @@ def report_worst_cases(api: Client, words: Sequence[str]) -> None:
         figure(f"related reading by `{strategy}`", timing)
 
 
+def report_tracing(store: Store, words: Sequence[str]) -> None:
+    """A hard case: each generated sentence is also in a score of unrelated articles."""
+    tracing.report_cost(Service(store), words[len(words) // 2])
+
+
 def report_load(store: Store, arriving: Path, words: Sequence[str]) -> None:
     """Each client searches a random word and turns the page, for as long as one batch takes."""
 
@@ -98,7 +105,7 @@ def report_load(store: Store, arriving: Path, words: Sequence[str]) -> None:
         while lease.last_finished() == before and importer.poll() is None:
             time.sleep(0.5)
 
-    index, lease, done = store.index("articles"), Lease(store, "write"), Event()
+    index, lease, done = store.index("articles"), WriteClock(store), Event()
     with service(store, workers=2) as port, command(store, "index", str(arriving)) as importer:
         await_a_batch()
         before = store.engine.count(index)

@@ -1,8 +1,11 @@
 """`python timed_lease.py FILE ARGUMENT...` runs `tingchao` and notes how long it held leases.
 
+The last line is the CPU time of its own process, without the workers.
+
 It is run as a script, so that it times whichever version of the code is on the path.
 """
 
+import atexit
 import runpy
 import sys
 import time
@@ -24,4 +27,5 @@ if __name__ == "__main__":
         print(time.perf_counter() - started, file=notes)
 
     Lease.hold = timed_hold  # type: ignore[method-assign]
+    atexit.register(lambda: print(time.process_time(), file=notes))
     runpy.run_module("tingchao", run_name="__main__")

@@ -8,14 +8,13 @@ from snownlp import SnowNLP
 
 from benchmarks.tone_weights import Data, NewsRecipe, ToneData, fit_posts
 from corpus.article import Article
-from corpus.sketch import sketch_of
+from corpus.reprints.sketch import sketch_of
+from corpus.text.words import segmenter_for
 from corpus.tone import Tone
 from corpus.tone.features import opening_of
-from corpus.tone.fitting import Example
+from corpus.tone.fitting import Example, families_of, folds_of, guesses_of, held_out, scores_of
 from corpus.tone.model import shipped_model
-from corpus.tone.scoring import families_of, folds_of, guesses_of, held_out, scores_of
-from corpus.words import segmenter_for
-from indexer.prepared import prepare_all
+from indexer.writing.prepared import prepare_all
 
 # SnowNLP reads only some dozens of texts a second.
 _SNOWNLP_SAMPLE = 2_500

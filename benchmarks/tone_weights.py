@@ -26,6 +26,10 @@ _MOST_FROM_A_FILE = 12_000
 _SPREAD_SHARE = 0.8
 # Smaller weights change no guess to speak of, and zeros compress.
 _NEGLIGIBLE = 0.004
+# What a word's lean to a tone (the row) becomes when the word is denied. "Not good" is bad, but
+# "not bad" is only a little good, and "not" says nothing of a neutral word.
+_WHEN_DENIED = np.array([[-0.4, 0.1, 0.3], [0, 0, 0], [0.8, 0, -0.8]], dtype=np.float32)
+_FAINT = 0.1
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,8 @@ class NewsRecipe:
     """Two thousand labels cover few words, so unlabelled news fills in the rest.
 
     A first classifier scores the unlabelled articles, each bucket takes the mean score of those
-    that hold it, and the second classifier starts from there.
+    that hold it, and the second classifier starts from there. Too few labels hold a denial to fit
+    the twins, so they are derived at the end.
     """
 
     def __init__(self, unlabelled: Sequence[Article]) -> None:
@@ -61,11 +66,13 @@ class NewsRecipe:
     def fit(self, examples: Sequence[Example]) -> Classifier:
         spread = _spread(fitted(self._seeded, examples, balance=1), self._unlabelled)
         start = _SPREAD_SHARE * spread + (1 - _SPREAD_SHARE / 2) * self._seeded.weights
-        return _pruned(fitted(replace(self._seeded, weights=start), examples, balance=1))
+        plain = _pruned(fitted(replace(self._seeded, weights=start), examples, balance=1))
+        return _with_twins(plain)
 
 
 def fit_posts(examples: Sequence[Example]) -> Classifier:
-    start = _seeded([example.article for example in examples])
+    examples = [*examples, *_invented_denials()]
+    start = _with_twins(_seeded([example.article for example in examples]))
     return _pruned(fitted(start, examples, cost=0.4, balance=0.5))
 
 
@@ -94,6 +101,25 @@ def _seeded(articles: Sequence[Article]) -> Classifier:
         buckets = [grams_of(word).buckets[-1] for word in words.split()]
         weights[buckets] = [_SEED_WEIGHT if each == tone else -_SEED_WEIGHT / 2 for each in TONES]
     return Classifier(rarity.astype(np.float32), weights, np.zeros(len(TONES), dtype=np.float32))
+
+
+def _with_twins(classifier: Classifier) -> Classifier:
+    """Reads negation, and takes a denied word for roughly its opposite."""
+    plain = classifier.weights
+    twins = np.maximum(plain - plain.mean(axis=1, keepdims=True), 0) @ _WHEN_DENIED
+    twins[abs(twins).max(axis=1) < _FAINT] = 0
+    return replace(classifier, weights=np.concatenate((plain, twins)))
+
+
+def _invented_denials() -> list[Example]:
+    """Real posts with 不 are mostly complaints, so alone they teach that any denial is one."""
+    kinds = tomllib.loads(Path(__file__).with_name("tone_denials.toml").read_text(encoding="utf-8"))
+    return [
+        Example(Article(content=frame.replace("_", word)), kind["tone"])
+        for kind in kinds.values()
+        for frame in kind["frames"].split()
+        for word in kind["words"].split()
+    ]
 
 
 def _spread(teacher: Classifier, rows: Sequence[Features]) -> np.ndarray:

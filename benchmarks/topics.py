@@ -3,7 +3,7 @@
 import csv
 import tracemalloc
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
 from itertools import cycle
 from pathlib import Path
@@ -16,26 +16,28 @@ from benchmarks.workbench import Client, empty, service, store_named, without_ca
 from corpus.article import Article
 from engine.store import Store
 from indexer.files import ReadOptions, read_articles
-from indexer.importer import import_articles
+from indexer.writing.importer import import_articles
 from search.analysis.topics import MAX_TOPICS, Topics, topics
 from search.paging.results import on_latest
 from search.query.criteria import Search
 from search.service import Service
 
+QUERY = "农业"
 _ENDS = 10
 
 
 def main(
-    data: Annotated[Path, typer.Argument(exists=True, help="Holds news/ and topics.tsv.")],
+    data: Annotated[Path, typer.Argument(exists=True, help="Holds news/ and the labels.")],
+    labelled: Annotated[str, typer.Option(help="The file of labels.")] = "topics-2.tsv",
     imported: Annotated[
         str, typer.Option(help="The index prefix under which news/ is already imported.")
     ] = "",
-    query: Annotated[str, typer.Option(help="A keyword with about 2,000 stories.")] = "农业",
+    query: Annotated[str, typer.Option(help="A keyword with about 2,000 stories.")] = QUERY,
     cost: Annotated[bool, typer.Option(help="Also measure time and memory.")] = True,
 ) -> None:
     items = read_articles([data / "news"], ReadOptions())
     corpus = [item for item in items if isinstance(item, Article)]
-    with (data / "topics.tsv").open(encoding="utf-8") as table:
+    with (data / labelled).open(encoding="utf-8") as table:
         labels = {row["id"]: row["topic"] for row in csv.DictReader(table, delimiter="\t")}
     store = empty(store_named("topics"))
     try:
@@ -82,17 +84,18 @@ def pairwise(groups: Sequence[Hashable], truth: Sequence[Hashable]) -> float:
     return 2 * pairs(list(zip(groups, truth, strict=True))) / (pairs(groups) + pairs(truth))
 
 
+def fresh_listings(api: Client, query: str) -> Callable[[int], Any]:
+    """Topics are remembered. Each call ends the period elsewhere, so that none is reused."""
+    newest = api.get("/api/search", q=query, sort="newest", size=100)["hits"]
+    ends = cycle(list(dict.fromkeys(hit["published_at"] for hit in newest))[:_ENDS])
+    return lambda size: api.get("/api/search/topics", q=query, size=size, until=next(ends))
+
+
 def report_cost(store: Store, query: str) -> None:
     heading("Cost")
     with service(store) as port:
         api = Client(port)
-        # Topics are remembered. Each of these ends leaves out other articles, so none is reused.
-        newest = api.get("/api/search", q=query, sort="newest", size=100)["hits"]
-        ends = cycle(list(dict.fromkeys(hit["published_at"] for hit in newest))[:_ENDS])
-
-        def listed(size: int) -> Any:
-            return api.get("/api/search/topics", q=query, size=size, until=next(ends))
-
+        listed = fresh_listings(api, query)
         first, *_, again = (listed(30) for _ in range(_ENDS + 1))
         assert first == again, "The same request gave another answer."
         page = partial(api.get, "/api/search", q=query)

@@ -12,8 +12,8 @@ from corpus.article import Article
 from indexer.files import ReadOptions, read_articles
 from indexer.history.recording import Recording
 from indexer.history.undoing import undo_import
-from indexer.importer import import_articles
-from indexer.writer import write_articles
+from indexer.writing.importer import import_articles
+from indexer.writing.writer import write_articles
 
 _ROUNDS = 2
 

@@ -37,7 +37,7 @@ def empty(store: Store) -> Store:
 
 def without_caches(store: Store) -> None:
     """Repeating one request must not be cheaper than sending it once."""
-    engine, index = store.engine, store.live("articles").name
+    engine, index = store.engine, store.alias("articles")
     engine.request("POST", f"/{index}/_close", timeout=600)
     off = {"index.requests.cache.enable": False, "index.queries.cache.enabled": False}
     engine.request("PUT", f"/{index}/_settings", off)
@@ -83,6 +83,7 @@ def command(
     process = subprocess.Popen(
         [sys.executable, "-P", *start, *arguments],
         env=os.environ | settings | {"PYTHONPATH": str(code), "PYTHONDONTWRITEBYTECODE": ""},
+        stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     )
@@ -93,9 +94,16 @@ def command(
         process.wait()
 
 
-def run(store: Store, *arguments: str, code: Path = TODAY, start: Sequence[str] = _START) -> None:
+def run(
+    store: Store,
+    *arguments: str,
+    code: Path = TODAY,
+    start: Sequence[str] = _START,
+    typed: str = "",
+) -> None:
     with command(store, *arguments, code=code, start=start) as process:
-        if status := process.wait():
+        process.communicate(typed.encode())
+        if status := process.returncode:
             raise RuntimeError(f"tingchao {' '.join(arguments)} ended with status {status}")
 
 
@@ -105,9 +113,22 @@ class Client:
     def __init__(self, port: int) -> None:
         self._connection = HTTPConnection("127.0.0.1", port, timeout=600)
         self._last_used = time.monotonic()
+        self._headers = {"Content-Type": "application/json"}
+
+    def sign_in(self, name: str, password: str) -> None:
+        """As a browser does. Later requests carry the session's cookie."""
+        form = urlencode({"name": name, "password": password})
+        headers = {"Content-Type": "application/x-www-form-urlencoded"}
+        self._connection.close()
+        self._connection.request("POST", "/signin", form, headers)
+        with self._connection.getresponse() as response:
+            response.read()
+            if response.status != 303:
+                raise RuntimeError(f"Signing in ended with status {response.status}")
+            self._headers["Cookie"] = response.headers["set-cookie"].partition(";")[0]
 
     def get(self, path: str, **parameters: object) -> Any:
-        return self._ask("GET", f"{path}?{urlencode(parameters)}")
+        return self._ask("GET", f"{path}?{urlencode(parameters, doseq=True)}")
 
     def post(self, path: str, body: object) -> Any:
         return self._ask("POST", path, orjson.dumps(body))
@@ -116,7 +137,7 @@ class Client:
         if time.monotonic() - self._last_used > 3:  # The server hangs up on idle clients.
             self._connection.close()
         self._last_used = time.monotonic()
-        self._connection.request(method, target, body, {"Content-Type": "application/json"})
+        self._connection.request(method, target, body, self._headers)
         response = self._connection.getresponse()
         answer = response.read()
         if response.status >= 300:

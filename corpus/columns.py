@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from corpus.folding import fold
+from corpus.text.folding import fold
 
 _NOT_A_LETTER = re.compile(r"[\W_]")
 

@@ -13,14 +13,11 @@ import xxhash
 from corpus.article import Article, key_of
 from corpus.dates import DEFAULT_ZONE, latest_possible
 from corpus.engagement import COUNTS, engagement_of
-from corpus.matching import FIELD_BREAK
-from corpus.searchable import Folded, labels_of, text_fields
+from corpus.text.searchable import Folded, labels_of, text_fields, word_fields
+from corpus.text.words import Segmenter
 from corpus.tone import Tone, ToneBy
 from corpus.tone.labels import supplied_tone
-from corpus.tone.model import shipped_model
-from corpus.versions import page_key_of
-from corpus.word_fields import word_fields
-from corpus.words import Segmenter
+from corpus.versions import body_key_of, page_key_of
 
 ARTICLE_FIELDS = tuple(Article.model_fields)
 TONE_AND_HEAT_FIELDS = ("tone", "tone_by", *COUNTS, "engagement")
@@ -81,26 +78,31 @@ def digest_of(article: Article) -> str:
     return xxhash.xxh3_128_hexdigest(orjson.dumps(fields, option=orjson.OPT_SORT_KEYS))
 
 
-def document_of(
-    article: Article, segmenter: Segmenter, guess: Tone | None = None
-) -> dict[str, Any]:
-    """Every field that depends on the article alone; the writer adds the story's and `turn`."""
-    return documents_of([article], segmenter, [guess or shipped_model().guess(article)])[0]
-
-
 def documents_of(
     articles: Sequence[Article], segmenter: Segmenter, guesses: Sequence[Tone]
 ) -> list[dict[str, Any]]:
-    """Each step runs over all the articles, while its code and tables are in the CPU's cache."""
+    """Every field that depends on the article alone; the writer adds the story's and the stamps.
+
+    Each step runs over all the articles, while its code and tables are in the CPU's cache.
+    """
     texts = [*map(Folded.of, articles)]
     steps = (
         [*map(_own_fields, articles)],
         [*map(tone_of, articles, guesses)],
         [text_fields(*text) for text in texts],
-        [{"body_key": _body_key_of(text)} for text in texts],
+        [{"body_key": body_key_of(text.title, text.body)} for text in texts],
         word_fields(texts, segmenter),
     )
     return [reduce(ior, fields) for fields in zip(*steps, strict=True)]
+
+
+def searched_fields(article: Article) -> dict[str, Any]:
+    """Those that decide whether it matches a search, apart from its tone."""
+    return article.model_dump(mode="json", include={"source", "author", "category", "tags"}) | {
+        "labels": labels_of(article),
+        "newest": _orders_of(article)["newest"],
+        **text_fields(*Folded.of(article)),
+    }
 
 
 def _own_fields(article: Article) -> dict[str, Any]:
@@ -114,10 +116,6 @@ def _own_fields(article: Article) -> dict[str, Any]:
         **_orders_of(article),
         **engagement_of(article.extra),
     }
-
-
-def _body_key_of(text: Folded) -> int:
-    return key_of("".join(text.body.split()) or FIELD_BREAK + "".join(text.title.split()))
 
 
 def tone_of(article: Article, guess: Tone) -> dict[str, str]:

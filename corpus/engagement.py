@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import lru_cache
 
 from corpus.columns import spelling_of
-from corpus.folding import fold
+from corpus.text.folding import fold
 
 # A larger number is an id or a time in the wrong column.
 MAX_COUNT = 10**11

@@ -11,3 +11,7 @@ class OverLimit(InputError):
 
 class NotFound(InputError):
     """The input names something that does not exist."""
+
+
+class Forbidden(InputError):
+    """The input names something that is another person's to change."""

@@ -13,9 +13,9 @@ import xxhash
 from numpy.typing import NDArray
 
 from corpus.article import Article, key_of
-from corpus.folding import fold
-from corpus.points import code_points, distinct, text_of
-from corpus.sketch import Sketch, sketch_of
+from corpus.reprints.sketch import Sketch, sketch_of
+from corpus.text.folding import fold
+from corpus.text.points import code_points, distinct, text_of
 
 LATIN_WORD = re.compile("([a-z0-9ß-öø-ɏ]+)")
 _REPOST = re.compile(r"//\s?@[^\s:/]{1,30}\s?:?")

@@ -1,5 +1,6 @@
 """The little of a story that tells which happening it reports."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -7,25 +8,30 @@ from typing import Any
 
 from corpus.article import headline_of
 from corpus.document import UNDATED
-from corpus.folding import fold
-from corpus.words import Segmenter
+from corpus.text.folding import fold
+from corpus.text.wording import bare_title
+from corpus.text.words import Segmenter
 
 # News says what happened first, and gives the background that whole affairs share later.
 _HEADLINE_CHARS = 100
 _LEAD_CHARS = 120
-_OPENING_CHARS = 200
+_OPENING_CHARS = 400
+_ACTOR_WORDS = 2
 _SHORTEST_BANNER = 20
 _LONGEST_BANNER = 1_000
 _STORIES_UNDER_A_BANNER = 3
 _HOURS_OF_A_QUOTE = 7 * 24
 _MILLIS_AN_HOUR = 3_600_000
+_LABEL_MARK = re.compile(r"[|丨]|^【[^】]{1,8}】|^\w{0,6}快讯:")
 
 
 @dataclass(frozen=True, slots=True)
 class Gist:
     headline: Counter[str]
+    actor: Counter[str]
+    """The first words of the title, which is where Chinese says who did it. A post has none."""
     text: Counter[str]
-    """The opening and the keywords, with the headline and the first lines counted twice."""
+    """The opening and the keywords, with the first lines counted twice and the headline thrice."""
     voice: str | None
     """Who wrote it: the outlet of an article, the account of a post."""
     hour: float | None
@@ -68,16 +74,22 @@ def _below(banner: str, document: Mapping[str, Any]) -> Mapping[str, Any]:
 
 
 def gist_of(document: Mapping[str, Any], copies: int, segmenter: Segmenter) -> Gist:
-    def words(text: str) -> list[str]:
-        return [word for word in segmenter.words(fold(text)) if len(word) > 1]
-
-    title, content = document["title"].strip(), document["content"][:_OPENING_CHARS]
-    headline = words(headline_of(title, content)[:_HEADLINE_CHARS])
+    words = segmenter.long_words
+    title, content = document["title"].strip(), fold(document["content"][:_OPENING_CHARS])
+    heading = fold(headline_of(title, content)[:_HEADLINE_CHARS])
+    headline = words(_without_labels(heading) if title else heading)
     opening = 2 * words(content[:_LEAD_CHARS]) + words(content[_LEAD_CHARS:])
+    naming = [word for word in headline if not word[0].isdigit()] if title else []
     return Gist(
         headline=Counter(headline),
-        text=Counter([*2 * headline, *opening, *document.get("keywords", ())]),
+        actor=Counter(naming[:_ACTOR_WORDS]),
+        text=Counter([*3 * headline, *opening, *document.get("keywords", ())]),
         voice=document.get("source" if title else "author"),
         hour=None if document["oldest"] == UNDATED else document["oldest"] / _MILLIS_AN_HOUR,
         copies=copies,
     )
+
+
+def _without_labels(folded_title: str) -> str:
+    """Without the name of a column or a site, which heads all sorts of news."""
+    return bare_title(max(_LABEL_MARK.split(folded_title), key=len))

@@ -6,6 +6,7 @@ strands nothing. The build that an upgrade's checkpoint names is kept, to be car
 """
 
 import logging
+import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,17 +14,56 @@ from importlib.resources import files
 
 from engine.connection import Json
 from engine.errors import EngineError
+from engine.gateway import Engine
 from engine.lease import LIFETIME, Lease, LeaseUnavailable, Turn
 from engine.state import SharedValue
 from engine.store import IndexVersion, Store, current_meta
 from engine.upgrade import pending_upgrade, read_checkpoint
 
+_log = logging.getLogger("tingchao.builds")
+
+
+_FLOOD_STAGE = "cluster.routing.allocation.disk.watermark.flood_stage"
+_SIZE = re.compile(r"([\d.]+)([kmgtp]?)b")
+
+
+def free_bytes(engine: Engine) -> int:
+    """Summed over the data nodes."""
+    asked = {"include_defaults": "true", "flat_settings": "true"}
+    layers = engine.request("GET", "/_cluster/settings", params=asked)
+    settings = layers["defaults"] | layers["persistent"] | layers["transient"]
+    watermark, headroom = settings[_FLOOD_STAGE], settings.get(f"{_FLOOD_STAGE}.max_headroom", "")
+    nodes = engine.request("GET", "/_nodes/data:true/stats/fs")["nodes"].values()
+    return sum(
+        max(0, disk["available_in_bytes"] - reserve(disk["total_in_bytes"], watermark, headroom))
+        for disk in (node["fs"]["total"] for node in nodes)
+    )
+
+
+def reserve(total: int, watermark: str, headroom: str = "") -> int:
+    """What must stay free. A watermark is that size, or the share that may be used: 95% or 0.95."""
+    if (size := _bytes_of(watermark)) is not None:
+        return size
+    share = float(watermark.rstrip("%")) / (100 if watermark.endswith("%") else 1)
+    return min(round(total * (1 - share)), _bytes_of(headroom) or total)
+
+
+def bytes_of_index(engine: Engine, index: str) -> int:
+    """With its replicas."""
+    sizes = engine.request("GET", f"/{index}/_stats/store")["_all"]["total"]
+    return int(sizes.get("store", {}).get("size_in_bytes", 0))
+
+
+def _bytes_of(size: str) -> int | None:
+    if not (match := _SIZE.fullmatch(size.lower())):
+        return None
+    return int(float(match[1]) * 1024 ** " kmgtp".index(match[2] or " "))
+
+
 RETIREMENT = 30 * 60.0
 """Seconds for which a replaced index stays, as long as an idle cursor lasts."""
 # Long enough for the lease of a killed build to expire.
 _PATIENCE = LIFETIME + 3
-
-_log = logging.getLogger("tingchao.builds")
 
 
 def kinds() -> list[str]:
@@ -58,6 +98,10 @@ class Build(Store):
         _leftovers(self._store).update(lambda due: due | {name: 0})
         self._store.create_version(kind, meta, name)
         return IndexVersion(name, current_meta(kind) | (meta or {}), self._store.shards)
+
+    def leave_out(self, kind: str) -> str | None:
+        """The live version stays. Returns the added one, which lasts until the build ends."""
+        return self._added.pop(kind, None)
 
     def take_over(self, kind: str, name: str) -> IndexVersion | None:
         """Carry on with what an earlier build added, if that is still there."""

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urlsplit
 
 import orjson
 from elastic_transport import ConnectionTimeout, NodeConfig, TlsError, TransportError
@@ -17,6 +17,7 @@ from elastic_transport.client_utils import basic_auth_to_header, url_to_node_con
 from elasticsearch import Elasticsearch, JsonSerializer
 
 from engine.errors import EngineError, EngineUnavailable, error_for
+from phrases import say
 
 Json = dict[str, Any]
 
@@ -42,11 +43,15 @@ class Connection:
     def __init__(self, endpoint: Endpoint) -> None:
         nodes = [_node_config(url, endpoint) for url in endpoint.urls]
         self.address = ", ".join(f"{node.scheme}://{node.host}:{node.port}" for node in nodes)
-        self._timeout = endpoint.timeout
+        self._endpoint = endpoint
         self._retries = len(nodes)
         self._transport = Elasticsearch(
             nodes, serializers={"application/json": _FastJson()}, meta_header=False
         ).transport
+
+    def __reduce__(self) -> tuple[type["Connection"], tuple[Endpoint]]:
+        """Another process connects for itself."""
+        return type(self), (self._endpoint,)
 
     def request(
         self,
@@ -67,7 +72,7 @@ class Connection:
                 f"{path}?{urlencode(params)}" if params else path,
                 body=encoded,
                 headers={"accept": "application/json", "content-type": media_type},
-                request_timeout=timeout or self._timeout,
+                request_timeout=timeout or self._endpoint.timeout,
                 # Each node that cannot be reached is passed over. After an answer, waiting and
                 # trying again is the caller's choice.
                 max_retries=self._retries,
@@ -75,17 +80,13 @@ class Connection:
             )
         except TlsError as error:
             raise EngineError(
-                f"No trusted TLS connection to the engine at {self.address} ({error.message}). "
-                "Check the scheme and the host of TINGCHAO_ES_URL, and set TINGCHAO_ES_CA_FILE to "
-                "the cluster's CA certificate."
+                say("engine_error.tls", address=self.address, cause=error.message)
             ) from error
         except ConnectionTimeout as error:
-            raise EngineUnavailable(
-                f"The engine at {self.address} did not answer in time. Try again shortly."
-            ) from error
+            raise EngineUnavailable(say("engine_error.late", address=self.address)) from error
         except TransportError as error:
             raise EngineUnavailable(
-                f"Cannot reach the engine at {self.address}. Check that it is running."
+                say("engine_error.out_of_reach", address=self.address)
             ) from error
         if meta.status >= 300 or not isinstance(answer, dict):
             cause = answer.get("error", answer) if isinstance(answer, dict) else answer
@@ -101,12 +102,14 @@ def _node_config(url: str, endpoint: Endpoint) -> NodeConfig:
         node = url_to_node_config(url, use_default_ports_for_scheme=True)
     except ValueError:
         # The library's message would repeat the URL, which may hold a password.
-        raise EngineError("TINGCHAO_ES_URL must look like https://host:9200.") from None
+        raise EngineError(say("engine_error.url")) from None
     headers = dict(node.headers)
-    if endpoint.api_key:
-        headers["authorization"] = f"ApiKey {endpoint.api_key}"
-    elif endpoint.password:
-        headers["authorization"] = basic_auth_to_header((endpoint.user, endpoint.password))
+    # A URL's own password comes first: the others may be left over from another engine.
+    if not urlsplit(url).password:
+        if endpoint.api_key:
+            headers["authorization"] = f"ApiKey {endpoint.api_key}"
+        elif endpoint.password:
+            headers["authorization"] = basic_auth_to_header((endpoint.user, endpoint.password))
     context = _trusting(endpoint.ca_file) if endpoint.ca_file and node.scheme == "https" else None
     return node.replace(headers=headers, ssl_context=context, connections_per_node=64)
 
@@ -119,7 +122,5 @@ def _trusting(ca_file: Path) -> ssl.SSLContext:
     try:
         context.load_verify_locations(ca_file)
     except OSError as error:
-        raise EngineError(
-            f"TINGCHAO_ES_CA_FILE must be a certificate in PEM form, and {ca_file} is not: {error}"
-        ) from error
+        raise EngineError(say("engine_error.ca_file", file=ca_file, cause=error)) from error
     return context

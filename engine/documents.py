@@ -1,11 +1,12 @@
-"""Changing one document by compare-and-set."""
+"""Changing documents by compare-and-set."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
 
 from engine.connection import Json
 from engine.errors import EngineRejected
+from engine.gateway import put_action
 from engine.store import Store
 
 # Most requests start with one of these reads, so an engine that hangs is noticed early.
@@ -49,5 +50,28 @@ class SharedDocument:
             if error.status != 404 or error.kind:
                 raise
             return {}, {"op_type": "create"}
-        condition = {"if_seq_no": answer["_seq_no"], "if_primary_term": answer["_primary_term"]}
-        return answer["_source"], condition
+        return answer["_source"], _unchanged_since(answer)
+
+
+def update_together(
+    store: Store, kind: str, ids: Sequence[str], change: Callable[[str, Json], Json]
+) -> None:
+    """Like `update`, in two requests, for those of the documents that exist.
+
+    If another process got in at one, `change` runs again on all, so it must be safe to repeat.
+    """
+    index = store.index(kind)
+    while True:
+        actions = []
+        for each in store.engine.get_whole(index, ids):
+            if (changed := change(each["_id"], each["_source"])) != each["_source"]:
+                actions.append(put_action(index, each["_id"], changed, **_unchanged_since(each)))
+        try:
+            return store.engine.bulk(actions)
+        except EngineRejected as error:
+            if error.status != 409:
+                raise
+
+
+def _unchanged_since(answer: Json) -> Json:
+    return {"if_seq_no": answer["_seq_no"], "if_primary_term": answer["_primary_term"]}

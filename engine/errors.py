@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from phrases import say
+
 
 class EngineError(Exception):
     """The message is fit to show to a user: it says what to do and holds no secret."""
@@ -29,10 +31,7 @@ class SnapshotLost(EngineError):
     """The point in time behind a search has expired or was closed."""
 
     def __init__(self) -> None:
-        super().__init__(
-            "This search's view of the index has expired. Search again, or send the same cursor "
-            "with resume=true to carry on in the present index."
-        )
+        super().__init__(say("search_error.expired"))
 
 
 class IncompatibleData(EngineError):
@@ -57,8 +56,7 @@ class RequestTooLarge(EngineRejected):
 
     def __init__(self, what: str = "A request", advice: str = "Raise that limit.") -> None:
         super().__init__(
-            f"{what} is over the size that the engine takes in one request (HTTP 413). {advice} "
-            "The limit is http.max_content_length, a proxy's, or on Amazon the instance type's.",
+            say("engine_error.too_large", what=what, advice=advice),
             413,
             "",
         )
@@ -88,31 +86,38 @@ def error_for(status: int, error: Any) -> EngineError:
     # The answer for a missing document is no error, and repeats an id that anyone may choose.
     whole = "" if status == 404 and not kind else str(error)
     if any(sign in whole for sign in _DISK_FULL_SIGNS):
-        return DiskFull(
-            "The engine's disk is full, so it refuses writes. Free some space and try again."
-        )
+        return DiskFull(say("engine_error.disk_full"))
     if any(sign in whole for sign in _SNAPSHOT_LOST_SIGNS):
         return SnapshotLost()
     # With no shard to ask, a search has no shard's failure to give as its cause.
     shards_missing = status == 503 and kind == "search_phase_execution_exception"
     if shards_missing or _LOST_NODE.search(whole) or any(s in whole for s in _LOST_SHARD_SIGNS):
-        return ShardUnavailable(f"Part of the index is out of reach ({kind}). Try again shortly.")
+        return ShardUnavailable(say("engine_error.shards_missing", kind=kind))
     if status in _PASSING_STATUSES:
-        return EngineUnavailable(f"The engine cannot serve this now ({reason}). Try again shortly.")
+        return EngineUnavailable(say("engine_error.busy", reason=reason))
     if status == 413:
         return RequestTooLarge()
     if status == 401:  # Its reason may repeat what was sent.
-        message = (
-            "The engine refused our credentials (HTTP 401). Check TINGCHAO_ES_USER and "
-            "TINGCHAO_ES_PASSWORD, or TINGCHAO_ES_API_KEY."
+        return _refused_credentials(kind)
+    is_too_broad = _CLAUSE_LIMIT.search(whole)
+    if status == 403 and not is_too_broad:
+        reason = f"{reason.rstrip('.;')}. {_advice_when_forbidden(kind)}"
+    message = say("engine_error.refused", status=status, reason=reason)
+    return (TooManyClauses if is_too_broad else EngineRejected)(message, status, kind)
+
+
+def _refused_credentials(kind: str) -> EngineRejected:
+    if kind == "node_secret_required":
+        return EngineRejected(
+            say("engine_error.node_secret"),
+            401,
+            kind,
         )
-        return EngineRejected(message, status, kind)
-    message = f"The engine refused a request (HTTP {status}): {reason}"
-    if _CLAUSE_LIMIT.search(whole):
-        return TooManyClauses(message, status, kind)
-    if status == 403:
-        message = f"{message.rstrip('.;')}. {_advice_when_forbidden(kind)}"
-    return EngineRejected(message, status, kind)
+    return EngineRejected(
+        say("engine_error.credentials"),
+        401,
+        kind,
+    )
 
 
 def _advice_when_forbidden(kind: str) -> str:

@@ -20,20 +20,22 @@ from engine.errors import (
     SnapshotLost,
     error_for,
 )
+from phrases import say
 
 SNAPSHOT_KEEP_ALIVE = "30m"
 # Amazon OpenSearch Service takes 10 MiB on its smaller instances.
 MAX_BULK_BYTES = 8 * 2**20
-_BULK_STREAMS = 4
+EMBEDDED_NAMES = {"cluster.name": "tingchao", "node.name": "embedded"}
+BULK_STREAMS = 4
 _WRITE_TIMEOUT = 300.0
 _PATIENCE_WITH_BUSY_ITEMS = 30.0
 _SCAN_KEEP_ALIVE = "10m"
 _COMPLETE = {"allow_partial_search_results": "false"}
 
 
-def put_action(index: str, document_id: str, document: Json | bytes) -> bytes:
+def put_action(index: str, document_id: str, document: Json | bytes, **conditions: int) -> bytes:
     """A bulk action that replaces a whole document, given as a mapping or as ready JSON."""
-    head = orjson.dumps({"index": {"_index": index, "_id": document_id}})
+    head = orjson.dumps({"index": {"_index": index, "_id": document_id, **conditions}})
     return b"%b\n%b\n" % (head, document if isinstance(document, bytes) else orjson.dumps(document))
 
 
@@ -65,6 +67,13 @@ class Engine(Connection):
         """OpenSearch would have a refresh wait for merges, and with it everyone who writes."""
         return {"merge_on_flush.enabled": False} if self._is_opensearch else {}
 
+    @property
+    def is_embedded(self) -> bool:
+        """Whether this is our own node, which no other can join."""
+        about = self._about
+        names = {"cluster.name": about.get("cluster_name"), "node.name": about.get("name")}
+        return self._is_opensearch and names == EMBEDDED_NAMES
+
     @cached_property
     def _about(self) -> Json:
         return self.request("GET", "/")
@@ -86,14 +95,23 @@ class Engine(Connection):
         self, index: str, ids: Sequence[str], fields: Sequence[str] | None = None
     ) -> dict[str, Json]:
         """The documents that exist among these ids, refreshed or not."""
+        return {each["_id"]: each["_source"] for each in self.get_whole(index, ids, fields)}
+
+    def get_whole(
+        self, index: str, ids: Sequence[str], fields: Sequence[str] | None = None
+    ) -> list[Json]:
+        """The same, each as the engine gives it, with its sequence number."""
         if not ids:
-            return {}
+            return []
         params = {"_source_includes": ",".join(fields)} if fields else None
-        documents = self.request("POST", f"/{index}/_mget", {"ids": ids}, params=params)["docs"]
-        for document in documents:
-            if "error" in document:
-                raise error_for(500, document["error"])
-        return {doc["_id"]: doc["_source"] for doc in documents if doc["found"]}
+        answer = self.request("POST", f"/{index}/_mget", {"ids": ids}, params=params)
+        return [doc for doc in _fetched(answer) if doc["found"]]
+
+    def get_across(self, *places: tuple[str, str]) -> list[Json | None]:
+        """Like `get`, for an index and an id each, and in their order."""
+        wanted = [{"_index": index, "_id": document_id} for index, document_id in places]
+        answer = self.request("POST", "/_mget", {"docs": wanted})
+        return [doc.get("_source") for doc in _fetched(answer)]
 
     def scan(self, index: str, body: Json | None = None, batch: int = 1000) -> Iterator[Json]:
         """Every hit of a search, in no particular order unless the body sorts."""
@@ -122,10 +140,10 @@ class Engine(Connection):
 
     def parallel_bulk(self, actions: Sequence[bytes]) -> None:
         """Like `bulk`, in any order: a shard indexes each request on one thread only."""
-        if len(chunks := list(_chunks(actions, MAX_BULK_BYTES // _BULK_STREAMS))) < 2:
+        if len(chunks := list(_chunks(actions, MAX_BULK_BYTES // BULK_STREAMS))) < 2:
             self.bulk(actions)
             return
-        with ThreadPoolExecutor(_BULK_STREAMS) as streams:
+        with ThreadPoolExecutor(BULK_STREAMS) as streams:
             list(streams.map(self._apply, chunks))
 
     def _apply(self, actions: list[bytes]) -> None:
@@ -139,7 +157,7 @@ class Engine(Connection):
             self._apply(actions[: len(actions) // 2])
             self._apply(actions[len(actions) // 2 :])
         else:
-            raise EngineUnavailable("The engine keeps refusing writes as overloaded.")
+            raise EngineUnavailable(say("engine_error.overloaded"))
 
     def _send(self, actions: list[bytes]) -> list[bytes]:
         """Returns the actions that the engine was too busy for."""
@@ -165,7 +183,7 @@ class Engine(Connection):
     def refresh(self, index: str) -> None:
         answer = self.request("POST", f"/{index}/_refresh", timeout=_WRITE_TIMEOUT)
         if answer["_shards"]["failed"]:
-            raise EngineUnavailable("Some shards could not be refreshed. Try again shortly.")
+            raise EngineUnavailable(say("engine_error.not_refreshed"))
 
     def open_snapshot(self, index: str) -> str:
         """Open a point in time, and return the engine's id for it."""
@@ -198,8 +216,16 @@ class Engine(Connection):
 
 def _complete(answer: Json) -> Json:
     if answer["timed_out"] or answer["_shards"]["failed"]:
-        raise IncompleteResult("The engine answered only in part. Try again shortly.")
+        raise IncompleteResult(say("engine_error.partial"))
     return answer
+
+
+def _fetched(answer: Json) -> list[Json]:
+    documents: list[Json] = answer["docs"]
+    for document in documents:
+        if "error" in document:
+            raise error_for(500, document["error"])
+    return documents
 
 
 def _too_large(action: bytes) -> RequestTooLarge:

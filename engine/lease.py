@@ -1,8 +1,8 @@
 """An expiring lock in the engine, so that one process at a time does a job.
 
-Each holding is a numbered turn, which gives writes an order. A waiter reserves the next turn, so a
-process that asks again and again cannot starve the others. Between two long turns, a short one may
-go first. Expiry compares wall clocks: hosts must agree to within a few seconds.
+Each holding is a numbered turn. A waiter reserves the next turn, so a process that asks again and
+again cannot starve the others. Between two long turns, a short one may go first.
+Expiry compares wall clocks: hosts must agree to within a few seconds.
 """
 
 import logging
@@ -18,6 +18,7 @@ from engine.connection import Json
 from engine.errors import EngineError, EngineUnavailable
 from engine.state import SharedValue
 from engine.store import Store
+from phrases import say
 
 LIFETIME = 12.0
 _RESERVATION_LIFETIME = 2.0
@@ -101,15 +102,6 @@ class Lease:
         """The number of the latest turn that ended well."""
         return int(self._shared.read().get("finished", 0))
 
-    def failed_turns(self) -> list[int]:
-        """The latest turns whose holders died, failed or stalled, and were taken over."""
-        return list(self._shared.read().get("failed", []))
-
-    def is_idle_since(self, finished: int) -> bool:
-        """Whether no later turn has ended with work done, or failed."""
-        lease = self._shared.read()
-        return bool(max([lease.get("finished", 0), *lease.get("failed", [])]) <= finished)
-
     def is_held(self) -> bool:
         return bool(self._shared.read().get("expires", 0) >= time.time())
 
@@ -118,8 +110,11 @@ class Lease:
         while self.is_held():
             time.sleep(_WAITING_PAUSE)
 
+    def _turn_after(self, last: int) -> int:
+        return last + 1
+
     def _lost(self) -> LeaseLost:
-        return LeaseLost(f"The {self._name} lease expired during a pause. Try again.")
+        return LeaseLost(say("engine_error.lease_expired", name=self._name))
 
     def _acquire(self, patience: float, gives_way: bool) -> Turn:
         me = secrets.token_hex(8)
@@ -135,8 +130,7 @@ class Lease:
                 return lease | {
                     "holder": me,
                     "expires": now + LIFETIME,
-                    # Following the clock keeps the order when data moves to another cluster.
-                    "turn": max(lease.get("turn", 0) + 1, int(now * 1000)),
+                    "turn": self._turn_after(lease.get("turn", 0)),
                     "follows_failure": bool(lease.get("holder")),
                     "failed": failed[-_FAILURES_REMEMBERED:],
                     "gives_way": gives_way,
@@ -151,7 +145,7 @@ class Lease:
             lease = self._shared.update(take_or_reserve)
             if lease["holder"] == me:
                 return Turn(lease["turn"], lease["follows_failure"], me)
-        raise LeaseUnavailable(f"Another process holds the {self._name} lease. Try again later.")
+        raise LeaseUnavailable(say("engine_error.lease_held", name=self._name))
 
     def _keep_alive(self, turn: Turn, done: threading.Event) -> None:
         while not done.wait(LIFETIME / 4):

@@ -1,6 +1,6 @@
 """Small typed documents, such as monitors and decisions, with an index for each kind."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import ClassVar, Generic, Self, TypeVar
@@ -9,9 +9,10 @@ from more_itertools import chunked
 from pydantic import BaseModel
 
 from engine.connection import Json
-from engine.documents import SharedDocument
+from engine.documents import SharedDocument, update_together
 from engine.gateway import delete_action, put_action
 from engine.store import Store
+from phrases.fields import FOR_A_RECORD
 
 _TERMS_AT_ONCE = 36_000
 
@@ -29,6 +30,7 @@ class Record(BaseModel):
 
 
 R = TypeVar("R", bound=Record)
+Other = TypeVar("Other", bound=Record)
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,16 @@ class Records(Generic[R]):
     def get_all(self, ids: Sequence[str]) -> dict[str, R]:
         documents = self.store.engine.get(self._index, ids) if ids and self._is_used else {}
         return {id_: self._record(id_, document) for id_, document in documents.items()}
+
+    def get_with(
+        self, record_id: str, others: "Records[Other]", other_id: str
+    ) -> tuple[R, Other] | None:
+        """In one request, if both exist. For kinds that are known to be in use."""
+        places = (self._index, record_id), (others._index, other_id)
+        one, other = self.store.engine.get_across(*places)
+        if one is None or other is None:
+            return None
+        return self._record(record_id, one), others._record(other_id, other)
 
     def find(self, query: Json | None = None, sort: Sequence[str | Json] = ()) -> Iterator[R]:
         """Every match, however many."""
@@ -93,13 +105,25 @@ class Records(Generic[R]):
 
         def changed(document: Json) -> Json:
             record = self._record(record_id, document) if document else absent
-            return change(record).model_dump(mode="json") if record else {}
+            return _stored(change(record)) if record else {}
 
         if not (record_id and (absent or self._is_used)):
             return None
         document = SharedDocument(self.store, self.model.KIND, record_id).update(changed)
         self.refresh()
         return self._record(record_id, document) if document else None
+
+    def raise_to(self, least: Mapping[str, Mapping[str, int]]) -> None:
+        """By the record's id, the least that some of its numbers must be. Missing ones stay so."""
+
+        def raised(record_id: str, document: Json) -> Json:
+            record, numbers = self._record(record_id, document), least[record_id].items()
+            higher = {name: each for name, each in numbers if each > getattr(record, name)}
+            return _stored(record.but(**higher)) if higher else document
+
+        if least and self._is_used:
+            update_together(self.store, self.model.KIND, list(least), raised)
+            self.refresh()
 
     def remove(self, *ids: str) -> None:
         if self._is_used:
@@ -118,7 +142,7 @@ class Records(Generic[R]):
         return self.store.index(self.model.KIND)
 
     def _put_action(self, record: R) -> bytes:
-        return put_action(self._index, record.id, record.model_dump(mode="json"))
+        return put_action(self._index, record.id, _stored(record))
 
     def _apply(self, actions: Sequence[bytes]) -> None:
         if actions:
@@ -130,6 +154,11 @@ class Records(Generic[R]):
 
     def _record(self, record_id: str, document: Json) -> R:
         return self.model.model_validate(document | {"id": record_id})
+
+
+def _stored(record: Record) -> Json:
+    # Without its computed fields.
+    return record.model_dump(mode="json", round_trip=True, context=FOR_A_RECORD)
 
 
 def remove_matching(store: Store, kind: str, query: Json) -> int:

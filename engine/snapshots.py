@@ -12,13 +12,15 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
 from typing import TypeVar
 
+from engine.clock import WriteClock
 from engine.connection import Json
 from engine.dictionary import named_words
 from engine.errors import EngineUnavailable, SnapshotLost
-from engine.lease import Lease
+from engine.formats import IndexFormat, Part
 from engine.state import SharedValue
-from engine.store import Store, current_meta
+from engine.store import Store
 from engine.upgrade import UpgradePending, pending_upgrade
+from phrases import say
 
 HANDLE_BYTES = 8
 # An OpenSearch node allows 300 open shard contexts; the rest are left to other users.
@@ -27,7 +29,6 @@ _MIN_SNAPSHOTS = 4
 # A snapshot that someone is paging through is kept this much longer than an idle one.
 _WALKER_PRIORITY = 600.0
 _ATTEMPTS = 4
-CURRENT_FORMAT: int = current_meta("articles")["format"]
 
 Result = TypeVar("Result")
 
@@ -41,6 +42,7 @@ class _Entry:
     shards: int
     wanted_until: float = field(compare=False)
     format: int = 1
+    last_ended: int = 0
 
 
 @dataclass(frozen=True)
@@ -59,12 +61,17 @@ class Snapshot:
         return self._store
 
     @property
-    def format(self) -> int:
-        return self._entry.format
+    def format(self) -> IndexFormat:
+        return IndexFormat(self._entry.format)
 
     @property
     def turn(self) -> int:
         return self._entry.turn
+
+    @property
+    def last_ended(self) -> int:
+        """`turn`, or a later one that was killed or failed. What that one did is in here too."""
+        return max(self._entry.turn, self._entry.last_ended)
 
     @property
     def shards(self) -> int:
@@ -74,14 +81,9 @@ class Snapshot:
     def user_words(self) -> tuple[str, ...]:
         return named_words(self._store, self._entry.dictionary)
 
-    @property
-    def is_current(self) -> bool:
-        """False on an index that awaits its upgrade, where old articles lack the newer fields."""
-        return self._entry.format >= CURRENT_FORMAT
-
-    def require_current(self, feature: str) -> None:
-        """Raise, with the upgrade's progress, rather than answer from part of the articles."""
-        if not self.is_current:
+    def require(self, part: Part, feature: str) -> None:
+        """Raise, with the upgrade's progress, rather than answer from some of the articles."""
+        if not self.format.has(part):
             raise UpgradePending(feature, pending_upgrade(self._store))
 
     @property
@@ -95,7 +97,7 @@ class Snapshot:
 class SnapshotPool:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._lease = Lease(store, "write")
+        self._clock = WriteClock(store)
         self._shared = SharedValue(store, "snapshots")
         self._known: list[_Entry] = []
         self._opening = threading.Lock()
@@ -109,7 +111,7 @@ class SnapshotPool:
             except SnapshotLost:
                 self._discard(entry)
         # The caller had no view of its own that could expire, so this is the engine's trouble.
-        raise EngineUnavailable("The engine keeps losing its view of the index. Try again shortly.")
+        raise EngineUnavailable(say("engine_error.view_lost"))
 
     def find(self, handle: str) -> Snapshot:
         """The snapshot that a walk began on."""
@@ -121,22 +123,34 @@ class SnapshotPool:
             self._change(lambda entries: [wanted if e.handle == handle else e for e in entries])
         return Snapshot(self._store, entry)
 
+    def oldest_turn(self) -> int:
+        """No walk is on an earlier one. 0 where there is no snapshot."""
+        return min((each.turn for each in _entries(self._shared.read())), default=0)
+
     def _latest(self) -> _Entry:
-        turn = self._lease.last_finished()
+        turn, ended = self._clock.last_ends()
+
+        def suits(entry: _Entry) -> bool:
+            return entry.turn >= turn and max(entry.turn, entry.last_ended) >= ended
+
         with self._opening:
-            return self._first(lambda each: each.turn >= turn) or self._open(turn)
+            return self._first(suits) or self._open(turn, ended)
 
     def _first(self, suits: Callable[[_Entry], bool]) -> _Entry | None:
         if not any(map(suits, self._known)):
             self._known = _entries(self._shared.read())
         return next(filter(suits, self._known), None)
 
-    def _open(self, turn: int) -> _Entry:
+    def _open(self, turn: int, ended: int) -> _Entry:
         index = self._store.live("articles")
+        if ended > turn:  # Its holder did not get as far as the refresh.
+            self._store.engine.refresh(index.name)
         engine_id = self._store.engine.open_snapshot(index.name)
         handle = secrets.token_hex(HANDLE_BYTES)
         dictionary, format_ = index.meta["dictionary"], index.meta["format"]
-        entry = _Entry(handle, engine_id, turn, dictionary, index.shards, time.time(), format_)
+        entry = _Entry(
+            handle, engine_id, turn, dictionary, index.shards, time.time(), format_, ended
+        )
         room = max(_MIN_SNAPSHOTS, MAX_SHARD_CONTEXTS // index.shards)
 
         def admit(entries: list[_Entry]) -> list[_Entry]:

@@ -9,9 +9,11 @@ from zoneinfo import ZoneInfo
 from engine.backoff import backoff
 from engine.connection import Json
 from engine.errors import EngineRejected, IncompatibleData
+from engine.formats import IndexFormat
 from engine.gateway import Engine
 from engine.migrations import migrate
 from es_mappings import definition_of
+from phrases import say
 
 _CHINA = ZoneInfo("Asia/Shanghai")
 _STARTING_SECONDS = 30
@@ -26,6 +28,11 @@ class IndexVersion:
     shards: int = 1
     created: float = 0
     mappings: Json = field(default_factory=dict, repr=False, compare=False)
+
+    @property
+    def format(self) -> IndexFormat:
+        """Of an index of articles."""
+        return IndexFormat(self.meta["format"])
 
 
 def current_meta(kind: str) -> Json:
@@ -52,6 +59,10 @@ class Store:
         self.zone = zone
         self._replicas = replicas
         self._ensured: dict[str, IndexVersion] = {}
+
+    def __reduce__(self) -> tuple[type["Store"], tuple[object, ...]]:
+        """Another process looks the indexes up for itself."""
+        return Store, (self.engine, self.prefix, self.shards, self._replicas, self.zone)
 
     def alias(self, kind: str) -> str:
         return f"{self.prefix}-{kind}"
@@ -96,13 +107,10 @@ class Store:
         name, index = answer.popitem()
         meta = index["mappings"].get("_meta", {})
         if "format" not in meta:
-            raise IncompatibleData(
-                f"The index {name} was not made by Tingchao. Set TINGCHAO_INDEX to another prefix."
-            )
+            raise IncompatibleData(say("engine_error.foreign_index", name=name))
         if meta["format"] > current_meta(kind)["format"]:
             raise IncompatibleData(
-                f"The index {name} has format {meta['format']}, from a newer release. "
-                "Upgrade Tingchao; nothing was changed."
+                say("engine_error.newer_format", name=name, format=meta["format"])
             )
         settings = index["settings"]["index"]
         shards, created = int(settings["number_of_shards"]), int(settings["creation_date"]) / 1000
@@ -156,9 +164,7 @@ class Store:
             if version := self.find_live(kind):
                 return version
         raise IncompatibleData(
-            f"The alias {alias} is missing, but its data is still in "
-            f"{', '.join(self.versions(kind))}. Put the alias back on the index that was live "
-            f"(PUT /INDEX/_alias/{alias}), or delete those indexes to start empty."
+            say("engine_error.alias_missing", alias=alias, indexes=", ".join(self.versions(kind)))
         )
 
     def _definition(self, kind: str, meta: Json | None = None) -> Json:
@@ -170,5 +176,9 @@ class Store:
             settings["auto_expand_replicas"] = "0-1"
         else:
             settings["number_of_replicas"] = self._replicas
-        definition["mappings"]["_meta"] |= meta or {}
+        mappings = definition["mappings"]
+        mappings["_meta"] |= meta or {}
+        if "_source" in mappings and self.engine.is_embedded:
+            # A second, whole copy of each document, from which only a replica would ever read.
+            mappings["_source"]["recovery_source_enabled"] = False
         return definition

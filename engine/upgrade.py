@@ -8,6 +8,7 @@ from engine.lease import Lease
 from engine.migrations import is_outdated
 from engine.state import SharedValue
 from engine.store import Store
+from phrases import say
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class UpgradePending(EngineUnavailable):
 
     def __init__(self, feature: str, upgrade: Upgrade | None) -> None:
         progress = upgrade or "The upgrade has just ended, so search again."
-        super().__init__(f"{feature} needs the upgraded index. {progress}")
+        super().__init__(say("engine_error.needs_upgrade", feature=feature, progress=progress))
         self.upgrade = upgrade
 
 

@@ -1,3 +1,1 @@
 """The write side: file readers, import pipeline, story assignment and rebuilds."""
-
-import tingchao.compat  # noqa: F401

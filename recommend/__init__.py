@@ -1,3 +1,1 @@
 """Related reading, by content and by behaviour."""
-
-import tingchao.compat  # noqa: F401

@@ -7,13 +7,18 @@ from pathlib import Path
 import orjson
 
 from corpus.article import key_of
-from recommend.formula import formula
-from recommend.runners import EVENTS_FILE, PROFILES_FILE, RESULT_FOLDER, Runner, quiet_duckdb
+from recommend.runners import (
+    EVENTS_FILE,
+    PROFILES_FILE,
+    RESULT_FOLDER,
+    Runner,
+    formula,
+    quiet_duckdb,
+)
 from recommend.settings import RecommendSettings
 from recommend.sources import PROFILE_FIELDS, Build, Card, Neighbours
-from recommend.traffic import Traffic
 from recommend.trails import ACTION_BITS, Act
-from recommend.tuning import pace_of
+from recommend.tuning import Traffic, pace_of
 
 _LISTS = """
     SELECT story, max(support), list(neighbour ORDER BY place), list(score ORDER BY place),

@@ -3,12 +3,14 @@
 import math
 from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from corpus.document import StoredArticle
 from engine.connection import Json
 from engine.records import remove_matching
 from engine.store import Store
 from recommend.catalogue import EngineCatalogue
+from recommend.events import Event, record_events
 
 MAX_LISTED = 200
 
@@ -52,6 +54,25 @@ def bookmarked_among(store: Store, item_ids: Collection[str]) -> set[str]:
 
 def remove_bookmark(store: Store, user_id: str, item_id: str) -> None:
     remove_matching(store, "events", _bookmarks(user_id=user_id, item_id=item_id))
+
+
+def move_bookmarks(store: Store, from_user: str, to_user: str, made_before: datetime) -> None:
+    """They keep their times. A move that is cut short can be repeated, and doubles nothing."""
+    early = {"range": {"timestamp": {"lte": round(made_before.timestamp() * 1000)}}}
+    query = {"bool": {"filter": [_bookmarks(user_id=from_user), early]}}
+    found = [hit["_source"] for hit in store.engine.scan(store.index("events"), {"query": query})]
+    moved = [
+        Event(
+            user_id=to_user,
+            item_id=each["item_id"],
+            action="bookmark",
+            timestamp=datetime.fromtimestamp(each["timestamp"] / 1000, UTC),
+        )
+        for each in found
+    ]
+    if moved:
+        record_events(store, moved, wait=True)
+        remove_matching(store, "events", query)
 
 
 def _bookmarks(**wanted: str) -> Json:

@@ -14,9 +14,8 @@ from engine.lease import Lease
 from engine.store import Store
 from recommend.batch import Batch
 from recommend.catalogue import EngineCatalogue
-from recommend.pace import Pace, paced
 from recommend.runners import DuckDbRunner, Runner
-from recommend.settings import RecommendSettings
+from recommend.settings import Pace, RecommendSettings, paced
 from recommend.trails import Act
 
 _SCAN_SIZE = 5_000

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from more_itertools import chunked
 
 from corpus.document import ARTICLE_FIELDS, StoredArticle
-from corpus.folding import fold
-from corpus.words import segmenter_for
+from corpus.text.folding import fold
+from corpus.text.words import segmenter_for
 from engine.connection import Json
 from engine.dictionary import user_words
 from engine.store import Store
-from recommend.sources import CARD_FIELDS, Candidate, Card
+from recommend.sources import CARD_FIELDS, NEVER, Candidate, Card
 
 MAX_TERMS = 10_000
 """Few enough for one terms query and one page of hits."""
@@ -29,7 +29,7 @@ class EngineCatalogue:
         return {key: Card.from_document(document) for key, document in documents.items()}
 
     def articles(self, ids: Collection[str]) -> dict[str, tuple[StoredArticle, Card]]:
-        fields = (*ARTICLE_FIELDS, "story", "simhash", "keywords")
+        fields = (*ARTICLE_FIELDS, *CARD_FIELDS, "simhash")
         return {
             key: (
                 StoredArticle.from_document(document, self.store.zone),
@@ -70,16 +70,17 @@ class EngineCatalogue:
         return [card for card, _ in self._best([*map(_weight_of, words)], hidden, size)]
 
     def covering(
-        self, points: Mapping[str, int], hidden: Collection[int], size: int
-    ) -> list[Candidate]:
-        clauses = [
+        self, points: Mapping[str, int], hidden: Collection[int], size: int, doubled: range = NEVER
+    ) -> list[tuple[Card, float]]:
+        clauses: list[Json] = [
             {"constant_score": {"filter": _weight_of(word), "boost": boost}}
             for word, boost in points.items()
         ]
-        return [
-            Candidate(card.id, card.story, score, "keywords")
-            for card, score in self._best(clauses, hidden, size)
-        ]
+        if clauses and doubled:
+            then = {"range": {"newest": {"lte": -doubled.start, "gt": -doubled.stop}}}
+            again = {"should": clauses, "minimum_should_match": 1, "filter": then}
+            clauses = [*clauses, {"bool": again}]
+        return self._best(clauses, hidden, size)
 
     def newest(self, hidden: Collection[int], size: int) -> list[Candidate]:
         best = self._best([{"match_all": {}}], hidden, size)

@@ -1,7 +1,8 @@
-"""What readers did: the event, storing it once, and forgetting a reader."""
+"""What readers did: the event, storing it once, and a reader's wish to be forgotten."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Literal, get_args
 
@@ -19,9 +20,10 @@ from pydantic import (
 
 from corpus.article import MAX_ID_BYTES
 from corpus.errors import InputError
+from engine.consents import change_consent, declined_among, remove_histories
 from engine.gateway import put_action
-from engine.records import remove_matching
 from engine.store import Store
+from phrases import say
 
 Action = Literal["view", "like", "bookmark", "comment", "follow", "share"]
 ACTIONS: tuple[Action, ...] = get_args(Action)
@@ -43,7 +45,13 @@ class Event(BaseModel):
     @classmethod
     def _known(cls, action: object) -> str:
         if (name := str(action).strip().lower()) not in ACTIONS:
-            raise ValueError(f"unknown action {str(action)[:50]!r}; use {', '.join(ACTIONS)}")
+            raise ValueError(
+                say(
+                    "article_error.unknown_action",
+                    action=str(action)[:50],
+                    actions=", ".join(ACTIONS),
+                )
+            )
         return name
 
     @field_validator("timestamp")
@@ -51,9 +59,9 @@ class Event(BaseModel):
     def _in_the_past(cls, moment: datetime) -> datetime:
         # The newest event sets "now", so one from the future would age all the others.
         if moment > datetime.now(UTC) + _CLOCK_SKEW:
-            raise ValueError(f"{moment.isoformat()} is in the future; check the clock and the zone")
+            raise ValueError(say("article_error.future_time", time=moment.isoformat()))
         if moment < datetime.fromtimestamp(0, UTC):
-            raise ValueError(f"{moment.isoformat()} is before 1970")
+            raise ValueError(say("article_error.early_time", time=moment.isoformat()))
         return moment
 
     @property
@@ -77,26 +85,47 @@ def event_of(fields: Mapping[str, object]) -> Event:
 
 
 def record_events(store: Store, events: Sequence[Event], *, wait: bool = False) -> int:
-    """Store the events in one bulk and return how many were new.
+    """Store the events in one bulk and return how many were new. Those who declined have none.
 
     They are durable on return, and count within a second; with `wait`, on return.
     """
     index = store.index("events")
-    by_id = {event.id: event for event in events}
-    # An event sent again keeps its first arrival, or it would look new to the live path.
-    known = store.engine.get(index, list(by_id), ["arrival"])
-    arrival = time.time_ns() // 1000
-    store.engine.bulk(
-        put_action(index, key, event.model_dump() | {"timestamp": event.millis, "arrival": arrival})
-        for key, event in by_id.items()
-        if key not in known
-    )
+    with willing_among(store, {event.user_id for event in events}) as willing:
+        by_id = {event.id: event for event in events if event.user_id in willing}
+        # An event sent again keeps its first arrival, or it would look new to the live path.
+        known = store.engine.get(index, list(by_id), ["arrival"])
+        arrival = {"arrival": time.time_ns() // 1000}
+        store.engine.bulk(
+            put_action(index, key, event.model_dump() | {"timestamp": event.millis} | arrival)
+            for key, event in by_id.items()
+            if key not in known
+        )
     if wait:
         store.engine.refresh(index)
     return len(by_id) - len(known)
 
 
+@contextmanager
+def willing_among(store: Store, user_ids: Collection[str]) -> Iterator[set[str]]:
+    """The readers who may be recorded in the block. One who declines meanwhile is left no trace."""
+    yield (willing := set(user_ids) - declined_among(store, user_ids))
+    if late := declined_among(store, willing):
+        remove_histories(store, {"terms": {"user_id": sorted(late)}})
+
+
+def choose_recording(store: Store, user_id: str, *, on: bool) -> None:
+    """For a user's account. Declining also deletes what was recorded."""
+    change_consent(store, user_id, recording=on)
+    if not on:
+        forget_reader(store, user_id)
+
+
+def has_events(store: Store, user_id: str) -> bool:
+    store.engine.refresh(index := store.index("events"))
+    return store.engine.count(index, {"term": {"user_id": user_id}}) > 0
+
+
 def forget_reader(store: Store, user_id: str) -> int:
     """Delete a reader's events and impressions, and return how many there were."""
-    theirs = {"term": {"user_id": user_id}}
-    return sum(remove_matching(store, kind, theirs) for kind in ("events", "impressions"))
+    change_consent(store, user_id, forgotten_at=datetime.now(UTC))
+    return remove_histories(store, {"term": {"user_id": user_id}})

@@ -9,6 +9,7 @@ from itertools import accumulate
 from corpus.article import key_of
 from engine.gateway import put_action
 from engine.store import Store
+from recommend.events import willing_among
 from recommend.settings import Experiment, Strategy
 
 
@@ -30,4 +31,7 @@ def record_impression(
         "item_ids": item_ids,
         "timestamp": time.time_ns() // 1_000_000,
     }
-    store.engine.bulk([put_action(store.index("impressions"), secrets.token_hex(16), impression)])
+    with willing_among(store, [user_id]) as willing:
+        if willing:
+            index = store.index("impressions")
+            store.engine.bulk([put_action(index, secrets.token_hex(16), impression)])

@@ -7,17 +7,14 @@ from heapq import nlargest
 
 from recommend.neighbours import weighted_sum
 from recommend.settings import RecommendSettings
-from recommend.sources import Candidate, Card, Catalogue, History, ReasonKind
-from recommend.strategies import Ranker
+from recommend.sources import Candidate, Card, Catalogue, History
+from recommend.strategies import Ranker, bar_for
 from recommend.trending import DAY
-from recommend.variety import DEEP_RECALL
 
 _INTEREST_WORDS = 30
 _STORIES_FOLLOWED = 3
-_FOR_A_READER: dict[ReasonKind, ReasonKind] = {
-    "keywords": "interests",
-    "also_read": "similar_readers",
-}
+# Enough to reach past a topic that has taken every place so far.
+_RECALL = 100
 
 
 @dataclass(frozen=True)
@@ -56,7 +53,15 @@ def feed_for(interests: Interests, ranker: Ranker) -> list[Candidate]:
     neighbours = weighted_sum(
         (ranker.neighbours(card), 0.5**back) for back, card in enumerate(interests.latest)
     )
-    return [
-        each._replace(reason=_FOR_A_READER.get(each.reason, each.reason))
-        for each in ranker.blend(neighbours, ranker.covering(interests.keywords, DEEP_RECALL))
+    content = [
+        Candidate(card.id, card.story, share**2, "interests")
+        for card, share in ranker.covering(interests.keywords, _RECALL)
     ]
+    bar = bar_for(ranker.history.build.readers, ranker.settings, has_content=bool(content))
+    chosen = [
+        each._replace(reason="similar_readers") if each.reason == "also_read" else each
+        for each in ranker.blend(bar, neighbours, content)
+    ]
+    if room := ranker.size - len(chosen):
+        chosen += ranker.catalogue.newest({*ranker.hidden, *(it.story for it in chosen)}, room)
+    return chosen

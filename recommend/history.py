@@ -6,8 +6,7 @@ from functools import cached_property
 from engine.connection import Json
 from engine.store import IndexVersion, Store
 from recommend.catalogue import MAX_TERMS, EngineCatalogue
-from recommend.pace import Pace, paced
-from recommend.settings import RecommendSettings
+from recommend.settings import Pace, RecommendSettings, paced
 from recommend.sources import Build, Card, Neighbours
 from recommend.trails import Act, Trail, trail_of
 from recommend.trending import ARTICLES_A_PERIOD, Readers, heat_from, periods_until

@@ -7,14 +7,14 @@ from typing import Literal
 
 from corpus.document import StoredArticle
 from corpus.errors import InputError, NotFound
-from corpus.keywords import keywords_of
+from corpus.text.keywords import keywords_of
 from engine.store import Store
+from phrases import say
 from recommend.catalogue import EngineCatalogue
 from recommend.experiments import arm_of, record_impression
 from recommend.feed import feed_for, interests_of
 from recommend.history import EngineHistory
-from recommend.pace import paced
-from recommend.settings import RecommendSettings, Strategy
+from recommend.settings import RecommendSettings, Strategy, paced
 from recommend.sources import Candidate, Card, ReasonKind
 from recommend.strategies import Ranker
 
@@ -73,7 +73,7 @@ class Recommender:
             return shown
         source = self._catalogue.cards([article_id]).get(article_id) if article_id else None
         if source is None:
-            raise NotFound(f"There is no article with the id {article_id!r}.")
+            raise NotFound(say("article_error.missing", id=article_id))
         ranker = self._ranker(user_id, size, source.story)
         return self._explained(ranker.related(source, strategy or "auto"), source.keywords)
 
@@ -81,7 +81,7 @@ class Recommender:
         self, text: str, strategy: TextStrategy = "mlt", user_id: str | None = None, size: int = 10
     ) -> list[Recommendation]:
         if not text.strip():
-            raise InputError("The text is empty. Paste an article or a post.")
+            raise InputError(say("article_error.empty_text"))
         keywords = keywords_of(Counter(self._catalogue.words(text)))
         source = Card("", _NO_STORY, keywords, pasted_text=text)
         return self._explained(self._ranker(user_id, size).related(source, strategy), keywords)

@@ -1,20 +1,88 @@
 """The engines that run the formula. Each reads the staged files and writes Parquet beside them."""
 
+import os
 import shutil
+import stat
+from contextlib import suppress
 from dataclasses import dataclass
+from importlib.resources import files
 from pathlib import Path
-from typing import Any, Protocol
+from string import Template
+from typing import Any, NamedTuple, Protocol
 
 import duckdb
 
 from corpus.errors import InputError
-from recommend.formula import Formula
+from recommend.live import MAX_HALVINGS
+from recommend.settings import RecommendSettings
 from recommend.sources import PROFILE_FIELDS
+from recommend.trails import ACTION_BITS
+from recommend.trending import HOUR
+
+_COUNTS = ("history", "max_steps", "shortlist", "neighbours")
+_CONSTANTS = (
+    *("activity_base", "activity_offset", "backward_share"),
+    *("recency_scale", "popular_after", "damping"),
+)
+
+
+class Formula(NamedTuple):
+    lists: str
+    neighbours: str
+
+
+def formula(settings: RecommendSettings, now: int) -> Formula:
+    weights = sorted((getattr(settings.weights, name), bit) for name, bit in ACTION_BITS.items())
+    lightest = (f"WHEN (actions & {bit}) > 0 THEN {_double(weight)}" for weight, bit in weights)
+    shared = (f"sign(m.actions & n.actions & {bit}) * {_double(weight)}" for weight, bit in weights)
+    values = dict(
+        {name: getattr(settings, name) for name in _COUNTS},
+        **{name: _double(getattr(settings, name)) for name in _CONSTANTS},
+        now=now,
+        half_life=_double(settings.half_life_hours * HOUR),
+        max_halvings=MAX_HALVINGS,
+        lightest_weight=f"CASE {' '.join(lightest)} END",
+        shared_weights=" + ".join(shared),
+        likeness=_likeness(settings.profile_floor),
+        reader_factors=" * ".join(["1e0", *sorted(settings.factors - {"profile"})]),
+        profile_factor="profile" if "profile" in settings.factors else "1e0",
+    )
+
+    def filled(name: str) -> str:
+        return Template(files("recommend").joinpath(name).read_text("utf-8")).substitute(values)
+
+    return Formula(filled("lists.sql"), filled("formula.sql"))
+
+
+def _likeness(floor: float) -> str:
+    """Summed over the fields that both stories fill; null if there is none."""
+    sizes = {name: f"array_size(m.{name}) * array_size(n.{name})" for name in PROFILE_FIELDS}
+    terms = (
+        f"coalesce((array_size(array_intersect(m.{name}, n.{name})) + {_double(floor)})"
+        f" / sqrt(nullif({size}, 0)), 0)"
+        for name, size in sizes.items()
+    )
+    return f"CASE WHEN {' + '.join(sizes.values())} > 0 THEN {' + '.join(terms)} END"
+
+
+def _double(number: float) -> str:
+    # Without an exponent, both engines would take a decimal and round differently.
+    return f"{number:.17e}"
+
 
 EVENTS_FILE, PROFILES_FILE, RESULT_FOLDER = "events.csv", "profiles.jsonl", "neighbours"
 EVENT_COLUMNS = {"reader": "BIGINT", "story": "BIGINT", "action_bit": "INT", "moment": "BIGINT"}
 # A visit makes about twenty pairs. Summing those in memory is faster than spilling them.
 _VISITS_A_GB = 250_000
+# Spark's own defaults open its pages and its driver to the network, with no password.
+_NO_SPARK_UI: dict[str, Any] = {"spark.ui.enabled": False}
+_LOCAL_SPARK: dict[str, Any] = {
+    "spark.driver.host": "127.0.0.1",
+    "spark.driver.bindAddress": "127.0.0.1",
+    "spark.authenticate": True,
+}
+# The driver and the workers move each other's files. The build's folder keeps others out.
+_SHARED_FILES: dict[str, Any] = {"spark.hadoop.fs.permissions.umask-mode": "000"}
 
 
 def quiet_duckdb(config: dict[str, Any] | None = None) -> duckdb.DuckDBPyConnection:
@@ -94,8 +162,11 @@ class SparkRunner:
             ", ".join(["story BIGINT", *(f"{name} ARRAY<STRING>" for name in PROFILE_FIELDS)]),
         )
         builder = SparkSession.builder.master(self.master).appName("tingchao-neighbours")
-        # The web UI would listen on every interface, with no password.
-        with builder.config("spark.ui.enabled", "false").getOrCreate() as spark:
+        is_local = self.master.startswith("local")
+        if not is_local:
+            share_with_workers(folder)
+        options = _NO_SPARK_UI | (_LOCAL_SPARK if is_local else _SHARED_FILES)
+        with builder.config(map=options).getOrCreate() as spark:
             events = spark.read.csv(f"file://{folder / EVENTS_FILE}", schemas[0])
             profiles = spark.read.json(f"file://{folder / PROFILES_FILE}", schemas[1])
             events.createOrReplaceTempView("events")
@@ -106,3 +177,18 @@ class SparkRunner:
             spark.sql(formula.neighbours).write.parquet(
                 f"file://{folder / RESULT_FOLDER}", mode="overwrite"
             )
+
+
+def share_with_workers(folder: Path) -> None:
+    """Open a build's folder to the group that may write in the work folder, and to nobody else.
+
+    A cluster's workers often run under another account, and the files tell what readers read.
+    """
+    work_folder = folder.parent.stat()
+    if not work_folder.st_mode & stat.S_IWGRP:
+        return
+    with suppress(PermissionError):  # We are not of that group, as with /tmp.
+        os.chown(folder, -1, work_folder.st_gid)
+        folder.chmod(0o770)
+        for name in (EVENTS_FILE, PROFILES_FILE):
+            (folder / name).chmod(0o644)

@@ -1,5 +1,9 @@
-"""The constants of recommendation, set through `TINGCHAO_RECOMMEND__*`."""
+"""The constants of recommendation, set through `TINGCHAO_RECOMMEND__*`.
 
+Those of a `Pace` follow the site's traffic: each build chooses them, in `tuning.py`.
+"""
+
+from dataclasses import dataclass
 from typing import Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt
@@ -96,8 +100,33 @@ class RecommendSettings(_Section):
     crowd_readers: int = Field(
         default=100, ge=1, description="With this many readers in 30 days, single steps count too."
     )
+    busy_visits: int = Field(
+        default=1000,
+        ge=0,
+        description="With this many recent visits, a crowd's trends are related.",
+    )
 
     @property
     def shortlist(self) -> int:
         """How many of a story's candidates have their profiles compared."""
         return 2 * self.neighbours
+
+
+@dataclass(frozen=True)
+class Pace:
+    """Each field stands in for the setting of its name."""
+
+    half_life_hours: float
+    trending_half_life_hours: float
+    cf_evidence: float
+
+    def __str__(self) -> str:
+        return ", ".join(f"{name}={value:g}" for name, value in vars(self).items())
+
+
+def paced(settings: RecommendSettings, pace: Pace | None) -> RecommendSettings:
+    """What the operator has set wins over what a build chose."""
+    if pace is None:
+        return settings
+    free = {name: it for name, it in vars(pace).items() if name not in settings.model_fields_set}
+    return settings.model_copy(update=free)

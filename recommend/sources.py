@@ -8,12 +8,14 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
 
 from corpus.article import key_of
-from recommend.pace import Pace
+from corpus.document import UNDATED
+from recommend.settings import Pace
 from recommend.trails import Act, Trail
 from recommend.trending import Readers
 
 PROFILE_FIELDS = ("keywords", "category", "source", "tags")
-CARD_FIELDS = ("id", "story", *PROFILE_FIELDS)
+CARD_FIELDS = ("id", "story", "title", "newest", *PROFILE_FIELDS)
+NEVER = range(0)
 
 ReasonKind = Literal[
     "keywords", "wording", "also_read", "interests", "similar_readers", "trending", "newest"
@@ -29,12 +31,23 @@ class Card:
     keywords: Mapping[str, float] = field(default_factory=dict)
     profile: tuple[frozenset[str], ...] = (frozenset(),) * len(PROFILE_FIELDS)
     pasted_text: str = ""
+    title: str = ""
+    outlet: str = ""
+    published: int | None = None
 
     @classmethod
     def from_document(cls, document: Mapping[str, Any]) -> "Card":
         values = [document.get(name) or () for name in PROFILE_FIELDS]
         profile = tuple(frozenset([each] if isinstance(each, str) else each) for each in values)
-        return cls(document["id"], document["story"], document.get("keywords", {}), profile)
+        return cls(
+            document["id"],
+            document["story"],
+            document.get("keywords", {}),
+            profile,
+            title=document["title"],
+            outlet=document.get("source") or "",
+            published=None if document["newest"] == UNDATED else -document["newest"],
+        )
 
     @classmethod
     def blank(cls, article_id: str) -> "Card":
@@ -86,9 +99,12 @@ class Catalogue(Protocol):
         """The articles in which these keywords weigh most."""
 
     def covering(
-        self, points: Mapping[str, int], hidden: Collection[int], size: int
-    ) -> list[Candidate]:
-        """The articles whose keywords collect most points; among equals, the newest."""
+        self, points: Mapping[str, int], hidden: Collection[int], size: int, doubled: range = NEVER
+    ) -> list[tuple[Card, float]]:
+        """The articles whose keywords collect most points; among equals, the newest.
+
+        Points count twice for one that was published in the `doubled` time.
+        """
 
     def newest(self, hidden: Collection[int], size: int) -> list[Candidate]: ...
 

@@ -5,13 +5,10 @@ the topics of a search, and needs no text: to hold back one story too many costs
 """
 
 import math
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 
-from recommend.sources import Candidate, Card, Catalogue
-
-# Enough to reach past a topic that has taken every place so far.
-DEEP_RECALL = 100
+from recommend.sources import Candidate, Catalogue
 
 _ALIKE = 0.25
 _FEWEST_PLACES, _MOST_PLACES = 3, 5
@@ -20,27 +17,12 @@ Vector = Mapping[str, float]
 
 
 def varied_list(
-    candidates: Sequence[Candidate],
-    source: Card | None,
-    catalogue: Catalogue,
-    hidden: Set[int],
-    size: int,
+    candidates: Sequence[Candidate], catalogue: Catalogue, size: int
 ) -> list[Candidate]:
-    """Filled up with similar wording, then with more of one topic, then with the newest."""
-
-    def hidden_with(taken: Iterable[Candidate]) -> set[int]:
-        return {*hidden, *(each.story for each in taken)}
-
+    """Places that nothing else can take go back to the topics that were held back."""
     varied = VariedList(catalogue, size)
     varied.offer(candidates)
-    if source and varied.room:
-        wanted = DEEP_RECALL if varied.held else varied.room
-        worded = catalogue.worded_like(source, hidden_with(candidates), wanted)
-        varied.offer(each._replace(score=0.0) for each in worded)
-    chosen = varied.chosen + [each._replace(score=0.0) for each in varied.held[: varied.room]]
-    if len(chosen) < size:
-        chosen += catalogue.newest(hidden_with(chosen), size - len(chosen))
-    return chosen
+    return varied.chosen + [each._replace(score=0.0) for each in varied.held[: varied.room]]
 
 
 class VariedList:

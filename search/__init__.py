@@ -1,3 +1,1 @@
-"""The read side: query language, pager, statistics, monitors, API and pages."""
-
-import tingchao.compat  # noqa: F401
+"""Reading articles: queries, pages of results, stories, statistics and exports."""

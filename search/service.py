@@ -4,18 +4,18 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from zoneinfo import ZoneInfo
 
-from engine.outbound import Client
+from accounts.door import Door
+from accounts.tokens import Access
 from engine.snapshots import SnapshotPool
 from engine.store import Store
 from engine.upgrade import UpgradeWatch
 from indexer.history import UNDO_DAYS
-from indexer.write_queue import WriteQueue
-from indexer.writer import write_together
+from indexer.writing.write_queue import WriteQueue
+from indexer.writing.writer import write_together
+from outbound import Client
+from outbound.channels.mail import MailServer
+from outbound.channels.webhooks import Webhook
 from recommend.settings import RecommendSettings
-from search.access.door import Door
-from search.access.tokens import Access
-from search.channels.mail import MailServer
-from search.channels.webhooks import Webhook
 
 
 @dataclass(frozen=True)

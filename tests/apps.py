@@ -4,7 +4,7 @@ from copy import copy
 from functools import cache
 
 from search.service import Service
-from search.web.app import create_app
+from workbench.app import create_app
 
 
 def app_of(service):

@@ -1,7 +1,9 @@
 """Tests run on a real engine, each under an index prefix of its own."""
 
+import gc
 import os
 import secrets
+from contextlib import ExitStack
 from urllib.parse import urlsplit
 
 import pytest
@@ -10,17 +12,19 @@ from fastapi.testclient import TestClient
 from hypothesis import HealthCheck, settings
 from typer.testing import CliRunner
 
+from accounts import passwords
 from engine.connection import Endpoint
 from engine.gateway import Engine
 from engine.store import Store
-from search.access import passwords
 from search.service import Service
 from tests.apps import app_of
 from tests.hooks import open_hook
 from tests.loopback import closed_port, only_loopback
 from tests.mailboxes import open_mailbox
-from tests.nodes import temporary_node
+from tests.nodes import shared_home, start_shared_node
+from tests.sites import Site
 from tingchao.cli import app
+from workbench import admission
 
 settings.register_profile(
     "seeded",
@@ -30,6 +34,27 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+NODE_HOME = pytest.StashKey[str]()
+
+
+def pytest_configure(config):
+    """The main process owns the node's folder, so that the node outlasts every worker."""
+    if hasattr(config, "workerinput"):
+        config.stash[NODE_HOME] = config.workerinput["node_home"]
+    else:
+        config.add_cleanup((owned := ExitStack()).close)
+        config.stash[NODE_HOME] = owned.enter_context(shared_home())
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_configure_node(node):
+    """To xdist, a worker is a "node"."""
+    node.workerinput["node_home"] = node.config.stash[NODE_HOME]
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or each full collection would walk through everything that was imported.
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -47,6 +72,19 @@ def cheap_hashes():
         yield real
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_test_client():
+    """`TestClient` has no socket for the kernel to know. Real connections are still looked up."""
+    look_up = admission.account_behind
+
+    def account_behind(client, server):
+        return os.geteuid() if client[0] == "testclient" else look_up(client, server)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(admission, "account_behind", account_behind)
+        yield
+
+
 @pytest.fixture(scope="session")
 def dead_url():
     with closed_port() as url:
@@ -54,12 +92,9 @@ def dead_url():
 
 
 @pytest.fixture(scope="session")
-def engine_url():
-    if url := os.environ.get("TINGCHAO_TEST_ES_URL"):
-        yield url
-    else:
-        with temporary_node() as node:
-            yield node.start()
+def engine_url(pytestconfig):
+    given = os.environ.get("TINGCHAO_TEST_ES_URL")
+    return given or start_shared_node(pytestconfig.stash[NODE_HOME])
 
 
 @pytest.fixture(scope="session")
@@ -110,6 +145,12 @@ def tingchao(store, engine_url):
         return CliRunner().invoke(app, arguments, env=environment)
 
     return run
+
+
+@pytest.fixture
+def site():
+    with Site() as site:
+        yield site
 
 
 @pytest.fixture

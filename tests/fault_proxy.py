@@ -8,6 +8,7 @@
 
 An intercept returns None to let a request through, a `Response` to answer it, or `DROP` to hang
 up. It may call `proxy.forward(request)` first, to change the answer or lose it after the work.
+The proxy adds the credentials of the engine's URL as it forwards, so its own URL has none.
 """
 
 import json
@@ -19,6 +20,8 @@ from dataclasses import dataclass
 from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
+
+from elastic_transport.client_utils import url_to_node_config
 
 from engine.connection import Endpoint
 from engine.gateway import Engine
@@ -57,7 +60,7 @@ class FaultProxy:
         self._tls = tls
         self.requests = []
         self.intercept = lambda request: None
-        self._engine_address = urlsplit(engine_url).netloc
+        self._engine = url_to_node_config(engine_url)
         self._port = 0
         self._server = None
         self._connections = set()
@@ -100,7 +103,8 @@ class FaultProxy:
 
     def forward(self, request):
         headers = {k: v for k, v in request.headers.items() if k not in ("host", "content-length")}
-        with closing(HTTPConnection(self._engine_address, timeout=120)) as engine:
+        headers |= {name.lower(): value for name, value in self._engine.headers.items()}
+        with closing(HTTPConnection(self._engine.host, self._engine.port, timeout=120)) as engine:
             engine.request(request.method, request.target, request.body or None, headers)
             answer = engine.getresponse()
             return Response(answer.status, answer.read())

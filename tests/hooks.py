@@ -13,6 +13,7 @@ def open_hook():
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["content-length"])))
             server.received.append((parse_qs(urlsplit(self.path).query), body))
+            server.last_headers = self.headers
             status, answer = server.answer
             self.send_response(status)
             self.end_headers()

@@ -3,11 +3,13 @@
 import random
 from datetime import timedelta
 
+import orjson
+
 from corpus.article import Article
-from corpus.document import document_of
-from corpus.fingerprints import segment_terms
-from corpus.words import segmenter_for
+from corpus.reprints.fingerprints import segment_terms
+from corpus.text.words import segmenter_for
 from engine.gateway import put_action
+from indexer.writing.prepared import prepare
 from search.service import Service
 from tests.searching import NOON
 
@@ -28,6 +30,10 @@ COUNTS = (
 )
 
 
+def document_of(article):
+    return orjson.loads(prepare(article, segmenter_for()).document)
+
+
 def plant(store, documents):
     """Index documents whose stories and simhashes the test has chosen."""
     index = store.index("articles")
@@ -38,7 +44,7 @@ def plant(store, documents):
 
 def planted(article, story, simhash):
     chosen = {"story": story, "simhash": f"{simhash:016x}", "segments": segment_terms(simhash)}
-    return document_of(article, segmenter_for()) | chosen
+    return document_of(article) | chosen
 
 
 def tangled(store):

@@ -3,13 +3,12 @@
 from datetime import UTC, datetime, timedelta
 
 from corpus.article import Article, key_of
-from corpus.document import document_of
-from corpus.words import segmenter_for
 from engine.gateway import put_action
 from recommend.batch import Batch
 from recommend.events import Event
 from recommend.runners import DuckDbRunner
 from recommend.trails import Act
+from tests.planting import document_of
 
 START = datetime(2024, 3, 1, tzinfo=UTC)
 
@@ -19,7 +18,7 @@ def at(minute):
 
 
 def document(article_id, title="公告", story=None, keywords=None, **fields):
-    made = document_of(Article(id=article_id, title=title, **fields), segmenter_for())
+    made = document_of(Article(id=article_id, title=title, **fields))
     made["story"] = key_of(story or article_id)
     return made if keywords is None else made | {"keywords": keywords}
 

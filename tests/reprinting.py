@@ -4,8 +4,8 @@ import random
 from datetime import UTC, datetime, timedelta
 
 from corpus.article import Article
-from corpus.grouping import Decisions, group
-from corpus.sketch import sketch_of
+from corpus.reprints.grouping import Decisions, group
+from corpus.reprints.sketch import sketch_of
 
 DAY = 24 * 60
 START = datetime(2024, 5, 1, tzinfo=UTC)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from engine.outbound import AllowList
+from outbound import AllowList
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ from corpus.errors import InputError
 from engine.errors import DiskFull, EngineUnavailable
 from indexer.files import Notice, ReadOptions, Rejection
 from indexer.intake.folder.watching import Watcher
-from indexer.intake.kafka.topics import Topic
+from indexer.intake.kafka.offsets import group_to_join
+from indexer.intake.kafka.streams import Topic
 from indexer.intake.sources.health import Haul, SourceFailed
 from tingchao.collecting import consumer_of
 from tingchao.import_report import FAILURE, INTERRUPTED, PARTIAL_SUCCESS, SUCCESS
@@ -50,7 +51,8 @@ def run_consume(
     settings: Settings, topic: Topic, options: ReadOptions, *, of_events: bool, until_idle: bool
 ) -> int:
     """Returns the exit status."""
-    consumer, total = consumer_of(open_store(settings), topic, options, of_events), Haul()
+    store = open_store(settings)
+    consumer, total = consumer_of(store, topic, options, of_events), Haul()
 
     def consume() -> None:
         nonlocal total
@@ -68,7 +70,7 @@ def run_consume(
                 if step.is_at_end and until_idle:
                     return
 
-    _say(f"Reading {topic.name} as the group {topic.group} (Ctrl-C stops it).")
+    _say(f"Reading {topic.name} as the group {group_to_join(store, topic)} (Ctrl-C stops it).")
     try:
         has_ended = _until_stopped(consume, waits_for_engine=not until_idle)
     except SourceFailed as failure:

@@ -9,18 +9,19 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from corpus.errors import InputError
+from engine.consents import forgotten_among
 from engine.jobs import Job, JobFailed, Progress
 from engine.store import Store
 from indexer.files import Place, ReadOptions, column_map_of, parse_time
 from indexer.intake.folder.watching import Watcher
 from indexer.intake.kafka.messages import Cargo, articles_cargo
-from indexer.intake.kafka.topics import Topic
+from indexer.intake.kafka.streams import Topic
 from indexer.intake.sources.health import Haul, SourceFailed
-from indexer.intake.subscriptions.polling import due_subscriptions, poll_subscriptions
+from indexer.intake.subscriptions.polling import Poller
+from monitoring.source_alerts import alert_of_sources
+from outbound.channels.message import DeliveryFailed
+from outbound.channels.webhooks import Webhook
 from recommend.events import Event, event_of, record_events
-from search.channels.message import DeliveryFailed
-from search.channels.webhooks import Webhook
-from search.monitors.source_alerts import alert_of_sources
 from search.service import Service
 from tingchao.settings import Settings
 
@@ -34,8 +35,9 @@ _SHIFT_SECONDS = 600.0
 
 def collecting_jobs(settings: Settings, service: Service) -> list[Job]:
     store, interval = service.store, settings.collect_interval
+    poller = Poller(store, service.outbound, service.zone)
     jobs = [
-        Job("subscriptions", interval, partial(_poll, service)),
+        Job("subscriptions", interval, partial(_poll, poller)),
         Job("source-alerts", settings.alert_interval, partial(_alert, service, service.webhook)),
     ]
     pairs = settings.collect_map.replace("，", ",").split(",")
@@ -56,7 +58,7 @@ def topic_of(settings: Settings, name: str, brokers: str = "", group: str = "") 
         raise InputError("Name Kafka's brokers in TINGCHAO_KAFKA_BROKERS, as in kafka-1:9092.")
     if not brokers.isascii():
         raise InputError("Write Kafka's brokers in ASCII, as in kafka-1:9092,kafka-2:9092.")
-    return Topic(name, brokers, group or f"{settings.index}-{name}", settings.kafka_options)
+    return Topic(name, brokers, settings.index, group, settings.kafka_options)
 
 
 def consumer_of(
@@ -80,16 +82,21 @@ def _events_cargo(store: Store, options: ReadOptions) -> Cargo[Event]:
         return event_of({**record, "timestamp": moment})
 
     def write(events: Sequence[Event]) -> Haul:
-        new = record_events(store, events)
+        # After a restore, the topic still holds the histories of readers who were forgotten.
+        forgotten = forgotten_among(store, {each.user_id for each in events})
+        kept = [
+            each
+            for each in events
+            if each.user_id not in forgotten or each.timestamp > forgotten[each.user_id]
+        ]
+        new = record_events(store, kept)
         return Haul(new=new, unchanged=len(events) - new)
 
     return Cargo(read, write)
 
 
-def _poll(service: Service, progress: Progress) -> None:
-    store, client = service.store, service.outbound
-    due = due_subscriptions(store)
-    poll_subscriptions(store, due, client, service.zone, progress, seconds=_ROUND_SECONDS)
+def _poll(poller: Poller, progress: Progress) -> None:
+    poller.round(on_progress=progress, seconds=_ROUND_SECONDS)
 
 
 def _scan(watcher: Watcher, progress: Progress) -> None:

@@ -5,6 +5,7 @@ from pydantic_core import ErrorDetails
 
 from corpus.errors import InputError
 from engine.errors import EngineError
+from phrases.fields import raised_in
 
 _NO_SURROGATES = "surrogates not allowed"
 
@@ -26,7 +27,7 @@ def explain(error: Exception) -> str | None:
 def _worded(fault: ErrorDetails, model: str) -> str:
     place = [*map(str, fault["loc"])] or [model]
     name = f"TINGCHAO_{'__'.join(place).upper()}" if model == "Settings" else place[0]
-    return f"{name}: {fault['msg']}"
+    return f"{name}: {raised_in(fault)}"
 
 
 def _is_about_broken_text(error: Exception) -> bool:

@@ -7,8 +7,9 @@ from pathlib import Path
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 from corpus.article import Article
-from indexer.files import Notice, ReadOptions, Rejection, read_articles, read_entries
+from indexer.files import Notice, ReadOptions, Rejection, read_entries
 from indexer.files.sources import files_in
+from indexer.writing import identities
 from tingchao.import_report import INTERRUPTED, ImportReport
 from tingchao.settings import Settings
 
@@ -25,7 +26,7 @@ def run_import(
     """Returns the exit status."""
     with ImportReport(paths, rejects, dry_run=dry_run) as report:
         if dry_run:
-            return _print(read_articles(paths, options), settings, report)
+            return _print(identities.dry_run(read_entries(paths, options)), settings, report)
         try:
             return _import(paths, options, settings, workers, report)
         except KeyboardInterrupt:
@@ -57,11 +58,11 @@ def _import(
     report: ImportReport,
 ) -> int:
     # A dry run does without the engine's client and the dictionaries.
+    from accounts.callers import COMMAND_LINE
     from indexer.history.recording import Recording
-    from indexer.importer import import_articles
     from indexer.intake.remembered import memory_of
-    from search.access.callers import COMMAND_LINE
-    from tingchao.audited import audited
+    from indexer.writing.importer import ImportSummary, import_articles
+    from monitoring.changes import changing, import_counts
     from tingchao.wiring import open_store
 
     bar = Progress(
@@ -86,18 +87,26 @@ def _import(
     )
     names = ", ".join(map(str, paths))
     recording = Recording(store, "command", names, COMMAND_LINE.name, options)
-    recording.begin()
-    audited(store, "import", file=names, import_id=recording.id)  # Also if it is killed.
-    with bar:
+
+    def advance(so_far: ImportSummary) -> None:
+        bar.update(task, articles=so_far.imported)
+        change.count(**import_counts(so_far))
+
+    with changing(store, "import", file=names) as change, bar:
+        recording.begin()
+        change.describe(import_id=recording.id)
         summary = import_articles(
             store,
             items,
-            on_progress=lambda so_far: bar.update(task, articles=so_far.imported),
+            on_progress=advance,
             on_report=report.add,
             on_wait=lambda error: report.say(f"Waiting for the engine: {error}"),
             workers=workers,
             recording=recording,
         )
+        change.count(**import_counts(summary))
+        if not summary.imported:
+            change.changed_nothing()
     unread = f" Files not read to the end: {report.unread_files:,}." if report.unread_files else ""
     blocked = f", {summary.blocked:,} blocked" if summary.blocked else ""
     print(

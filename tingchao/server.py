@@ -3,34 +3,43 @@
 import ipaddress
 import logging
 import os
+import secrets
 import signal
 import socket
 import sys
 import tempfile
-from contextlib import ExitStack
+import threading
+import time
+from contextlib import ExitStack, suppress
 from logging.config import dictConfig
 from typing import TYPE_CHECKING
 
 import uvicorn
 
 from corpus.errors import InputError
+from engine.errors import EngineError
 from engine.jobs import Runner
-from engine.node.watch import kept_alive
+from engine.node.process import kept_alive
 from tingchao.logs import SERVICE_FORMAT, log_config
 from tingchao.settings import Settings
-from tingchao.wiring import embedded_node, open_service, open_store
+from tingchao.wiring import embedded_node, note_address, open_service, open_store
 
 if TYPE_CHECKING:
     from fastapi import FastAPI
 
+    from search.service import Service
+
+# Not a setting: it is how worker processes come to share this run's token.
+_LINK_TOKEN = "_TINGCHAO_LINK_TOKEN"
+_WAIT_FOR_CLUSTER = 5.0
 
 _log = logging.getLogger("tingchao.service")
 
 
 def create_app(settings: Settings | None = None) -> "FastAPI":
-    from search.web.app import create_app
+    from workbench.app import create_app
 
-    return create_app(open_service(settings or Settings()))
+    return create_app(open_service(settings or Settings(), os.environ.get(_LINK_TOKEN)))
 
 
 def run(settings: Settings, host: str, port: int, workers: int) -> None:
@@ -53,6 +62,9 @@ def run(settings: Settings, host: str, port: int, workers: int) -> None:
     with ExitStack() as stack:
         if not settings.es_url:
             stack.enter_context(kept_alive(embedded_node(settings)))
+        service = open_service(settings)
+        threading.Thread(target=_keep_noting_address, args=(service,), daemon=True).start()
+        link = _new_sign_in_link(service)
         app: FastAPI | str
         if workers == 1:
             app = create_app(settings)
@@ -61,8 +73,13 @@ def run(settings: Settings, host: str, port: int, workers: int) -> None:
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
             app = f"{__name__}:create_app"
         _log.info("Tingchao is at http://%s:%d/ (Ctrl-C stops it).", shown_host, port)
+        if link:
+            _log.info(
+                "There is no user yet. If you are asked to sign in, open this link, which gives "
+                "an administrator's rights until the first user is added:\n%s",
+                link,
+            )
         dictConfig(logs := log_config(SERVICE_FORMAT, settings.log_level))
-        service = open_service(settings)
         stack.enter_context(Runner(service.store, jobs_of(settings, service)))
         uvicorn.run(
             app,
@@ -75,9 +92,25 @@ def run(settings: Settings, host: str, port: int, workers: int) -> None:
         )
 
 
+def _keep_noting_address(service: "Service") -> None:
+    while True:
+        with suppress(EngineError):  # The service starts while its cluster is away.
+            return note_address(service)
+        time.sleep(_WAIT_FOR_CLUSTER)
+
+
+def _new_sign_in_link(service: "Service") -> str | None:
+    """None where there is another way to sign in."""
+    with suppress(EngineError):  # The service starts while its cluster is away.
+        if service.access.api_token or service.door.has_users():
+            return None
+    os.environ[_LINK_TOKEN] = token = secrets.token_urlsafe(32)
+    return f"{service.public_url}/signin?token={token}"
+
+
 def _behind_sign_in(settings: Settings, host: str) -> Settings:
     """On a network the service stays closed, even if its last user is removed."""
-    from search.access.users import has_users
+    from accounts.users import has_users
 
     if not has_users(open_store(settings)):
         raise InputError(

@@ -8,8 +8,8 @@ from platformdirs import user_data_path
 from pydantic import AfterValidator, BeforeValidator, Field, FilePath, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from engine.outbound import AllowList
 from indexer.history import UNDO_DAYS
+from outbound import AllowList
 from recommend.settings import RecommendSettings
 
 Interval = Annotated[float, Field(ge=0, le=366 * 86_400)]
@@ -76,8 +76,11 @@ class Settings(BaseSettings):
     read_token: SecretStr | None = Field(
         default=None, description="A second token, for people who only search."
     )
+    mcp_token: SecretStr | None = Field(
+        default=None, description="The token under which `tingchao mcp` acts."
+    )
     always_sign_in: bool = Field(
-        default=False, description="Stay closed even with no user and no token, as behind a proxy."
+        default=False, description="Even the account that runs the service has to sign in."
     )
     allowed_hosts: str = Field(
         default="", description="Host names that the service answers to, with commas."

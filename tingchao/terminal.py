@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import sys
 from datetime import UTC, datetime, tzinfo
 
 from rich.text import Text
@@ -9,10 +10,12 @@ from rich.text import Text
 from corpus.article import headline_of
 from corpus.dates import as_known, spelled
 from engine.jobs import JobStatus
+from indexer.subjects.verdicts import MentionView
 from search.analysis.topics import Topic
-from search.paging.highlight import Highlighter, Marked
+from search.paging.highlight import SNIPPET_CHARS, Highlighter, Marked
 from search.paging.hits import SearchHit
 from search.paging.results import SearchPage
+from search.stories.tracing import TraceHit
 
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
@@ -31,11 +34,12 @@ def hit_lines(hit: SearchHit, highlighter: Highlighter | None = None) -> Text:
     title, snippet = Marked.from_html(hit.title_html), Marked.from_html(hit.snippet_html)
     if highlighter:
         title, snippet = highlighter.title(hit.title), highlighter.body(hit.snippet)
+    tone = f"{hit.tone} (guessed)" if hit.tone_by == "model" else hit.tone
     facts = [
         *((hit.source, hit.author) if hit.title.strip() else (hit.author, hit.source)),
         published(hit.published_at, hit.date_only),
         f"{hit.copies} copies" if hit.copies > 1 else None,
-        f"{hit.tone} (guessed)" if hit.tone_by == "model" else hit.tone,
+        verdict_of(hit.mention) if hit.mention else tone,
         f"engagement {hit.engagement:,}" if hit.engagement else None,
         hit.url or hit.id,
     ]
@@ -47,8 +51,22 @@ def hit_lines(hit: SearchHit, highlighter: Highlighter | None = None) -> Text:
     return Text("\n").join(line for line in lines if line.plain)
 
 
+def verdict_of(mention: MentionView) -> str:
+    words = ", ".join(filter(None, (mention.role, mention.tone, mention.risk)))
+    return f"{words} ({'guessed' if mention.by == 'model' else 'corrected'})"
+
+
+def warn_if_partial(pending: int | None) -> None:
+    if pending:
+        print(
+            f"Partial: {pending:,} articles wait to be judged. `tingchao serve` judges them, and "
+            "so does `tingchao subjects show SUBJECT --wait`.",
+            file=sys.stderr,
+        )
+
+
 def topic_lines(topic: Topic) -> Text:
-    times = [f"{moment:%Y-%m-%d %H:%M}" for moment in (topic.first_at, topic.last_at) if moment]
+    times = map(spelled, topic.known_ends().values())
     facts = [
         " to ".join(dict.fromkeys(times)),
         f"articles {topic.articles:,}, stories {topic.stories:,}, sources {topic.sources:,}",
@@ -63,12 +81,28 @@ def topic_lines(topic: Topic) -> Text:
     return Text("\n").join(line for line in lines if line.plain)
 
 
+def trace_lines(hit: TraceHit) -> Text:
+    longest = hit.longest_passage
+    shares = f"{hit.share_of_this:.0%} of this text, {hit.share_of_that:.0%} of that article"
+    facts = [hit.source or hit.author, published(hit.published_at, hit.date_only), hit.id]
+    lines = [
+        Text(printable(headline_of(hit.title, hit.snippet)), "bold"),
+        Text(f"{hit.shared:,} characters: {shares}"),
+        Text(printable(longest[:SNIPPET_CHARS] + "…" * (len(longest) > SNIPPET_CHARS))),
+        Text(printable(" · ".join(filter(None, facts))), "dim"),
+    ]
+    return Text("\n").join(lines)
+
+
 def query_notes(page: SearchPage) -> list[str]:
     """How the query was read, and what to try if it found nothing."""
     notes = [
         f"{each.keyword} also stands for {', '.join(each.synonyms)}." for each in page.expanded
     ]
     notes += [f"Warning: {warning}" for warning in page.warnings]
+    for role, kind in (("passing", "Passing mentions"), ("other", "Homonyms")):
+        if page.left_out and (articles := getattr(page.left_out, role)):
+            notes.append(f"{kind} left out: {articles:,}. --role {role} lists them.")
     for each in page.suggestions:
         without = "".join(f", without --{name.replace('_', '-')}" for name in each.without)
         hits = f"{each.articles:,} article{'s' * (each.articles > 1)}"

@@ -7,18 +7,18 @@ from pathlib import Path
 from corpus.article import Article
 from corpus.columns import spelling_of
 from corpus.errors import InputError
+from corpus.mentions.adapting import MIN_CORRECTIONS, Adapted
 from corpus.tone import Tone
-from corpus.tone.adapting import MIN_EXAMPLES
-from corpus.tone.fitting import Example
+from corpus.tone.fitting import MIN_EXAMPLES, Example, Scores
 from corpus.tone.labels import supplied_tone, tone_named
 from corpus.tone.model import ToneModel
-from corpus.tone.scoring import Scores
 from engine.store import Store
 from indexer.files import ReadOptions, read_articles
-from indexer.rebuild import rebuild
+from indexer.subjects.training import switch_mention_model
 from indexer.tones.training import Training
+from indexer.upkeep.rebuild import rebuild
+from monitoring.changes import changing
 from search.stories.tones import ToneView
-from tingchao.audited import audited
 from tingchao.import_report import ImportReport
 from tingchao.progress import progress_bar
 from tingchao.terminal import printable
@@ -90,6 +90,23 @@ def print_training(training: Training) -> None:
         print(f"{genre.capitalize()}: {count} labelled, under {MIN_EXAMPLES}, so left as shipped.")
 
 
+def print_mention_training(result: Adapted) -> None:
+    print(f"Mentions of subjects: {result.corrections:,} corrected")
+    if result.corrections < MIN_CORRECTIONS:
+        print(f"  That is under {MIN_CORRECTIONS}, so their model is left as it is.")
+        return
+    print(f"  Right: {result.right_before:,} as shipped, {result.right_after:,} new, held out.")
+    print(f"  It changes {result.changed:,} of {result.probes:,} other shipped judgements.")
+    if not result.helped:
+        print("  It does no better, or changes too many others, so --switch leaves it out.")
+
+
+def switch_mentions_to(store: Store, adjustment: bytes | None) -> None:
+    with changing(store, "mention_model"):
+        switch_mention_model(store, adjustment)
+    print("Switched the model of mentions. Judging them again raises no alert.")
+
+
 def _row(name: str, scores: Scores) -> str:
     return (
         f"  {name:<20}{scores.accuracy:>10.3f}{scores.macro_f1:>10.3f}{scores.negative_f1:>16.3f}"
@@ -97,7 +114,10 @@ def _row(name: str, scores: Scores) -> str:
 
 
 def switch_to(store: Store, model: ToneModel) -> None:
-    with progress_bar("Rebuilding", store.engine.count(store.index("articles"))) as advance:
+    with (
+        changing(store, "tone_model") as change,
+        progress_bar("Rebuilding", store.engine.count(store.index("articles"))) as advance,
+    ):
         articles = rebuild(store, on_progress=advance, tone_model=model)
-    audited(store, "tone_model")
+        change.count(articles=articles)
     print(f"Switched the model, and rebuilt {articles:,} articles with it.")

@@ -5,21 +5,26 @@ from typing import TYPE_CHECKING
 from engine.connection import Endpoint
 from engine.gateway import Engine
 from engine.node import Distribution, Node
-from engine.outbound import AllowList, Client
+from engine.state import SharedValue
 from engine.store import Store
-from search.channels.mail import MailServer
-from search.channels.webhooks import Webhook
+from outbound import AllowList, Client
+from outbound.channels.mail import MailServer
+from outbound.channels.webhooks import Webhook
 from tingchao.settings import Settings, revealed
 
 if TYPE_CHECKING:
     from search.service import Service
 
 
-def open_store(settings: Settings) -> Store:
-    """The user's cluster, or else the embedded node, started if need be."""
+def engine_urls(settings: Settings) -> tuple[str, ...]:
+    """The user's cluster, or else the embedded node, started if need be. They may hold secrets."""
     urls = revealed(settings.es_url) or embedded_node(settings).start()
+    return tuple(url.strip() for url in urls.split(","))
+
+
+def open_store(settings: Settings) -> Store:
     endpoint = Endpoint(
-        urls=tuple(url.strip() for url in urls.split(",")),
+        urls=engine_urls(settings),
         user=settings.es_user,
         password=revealed(settings.es_password),
         api_key=revealed(settings.es_api_key),
@@ -31,9 +36,9 @@ def open_store(settings: Settings) -> Store:
     )
 
 
-def open_service(settings: Settings) -> "Service":
-    from search.access.origins import origins_in
-    from search.access.tokens import Access
+def open_service(settings: Settings, link_token: str | None = None) -> "Service":
+    from accounts.origins import origins_in
+    from accounts.tokens import Access
     from search.service import Service
 
     access = Access(
@@ -42,6 +47,7 @@ def open_service(settings: Settings) -> "Service":
         tuple(settings.allowed_hosts.lower().replace(",", " ").split()),
         origins_in(settings.cors_origins),
         settings.always_sign_in,
+        link_token,
     )
     outbound = Client(AllowList.parse(settings.private_addresses))
     return Service(
@@ -55,6 +61,16 @@ def open_service(settings: Settings) -> "Service":
         mail_server_of(settings),
         undo_days=settings.undo_days,
     )
+
+
+def note_address(service: "Service") -> None:
+    """So that the links which commands send lead to the service that started last."""
+    service.store.find_live("articles")  # Refuses a newer format before anything is made.
+    SharedValue(service.store, "address").update(lambda _: {"url": service.public_url})
+
+
+def noted_address(store: Store) -> str | None:
+    return SharedValue(store, "address").read().get("url") if store.is_used("state") else None
 
 
 def embedded_node(settings: Settings) -> Node:

@@ -2,7 +2,7 @@
 
 import re
 
-from corpus.sketch import Sketch, shared_shingles
+from corpus.reprints.sketch import Sketch, shared_shingles
 
 _END_LETTERS = 150
 _QUOTED_SHARE = 0.7
@@ -36,7 +36,8 @@ _DISPUTE = re.compile(
     """,
     re.VERBOSE,
 )
-_NEGATED = re.compile("(?:没有?|未|不[会是用]?)(?=(..))")
+_NEGATED = re.compile("(?:没有?|未|不[会是用要能]?)(?=(..))")
+_ASKED = re.compile(r"(.)[不没]\1")
 
 
 def one_denies_the_other(earlier: Sketch, later: Sketch) -> bool:
@@ -52,12 +53,11 @@ def one_denies_the_other(earlier: Sketch, later: Sketch) -> bool:
 
 def disputes(remark: str, quoted: Sketch) -> bool:
     """Whether a few words beside a post contradict it: 假的, or 没有停水 beside news of 停水."""
+    remark = _ASKED.sub(" ", remark)  # 是不是 and 信不信 deny nothing.
     if _DENIAL.search(remark) or _DISPUTE.search(remark):
         return True
-    return any(
-        negation[1] in quoted and negation[0] + negation[1] not in quoted
-        for negation in _NEGATED.finditer(remark)
-    )
+    negated = set(_NEGATED.findall(remark)) - set(_NEGATED.findall(f"{quoted.title} {quoted.text}"))
+    return any(word in quoted for word in negated)
 
 
 def _objections(one: Sketch, other: Sketch) -> set[str]:

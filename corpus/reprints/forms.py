@@ -1,18 +1,50 @@
-"""One form filled in twice: two articles that differ in just the word that is the news."""
+"""Texts that share a form or a footer, and differ in just what is the news."""
 
 import re
 from difflib import SequenceMatcher
 from itertools import product
 
-from corpus.reprints.boilerplate import is_off_topic
-from corpus.reprints.edits import WORD_LETTERS, edits_between
-from corpus.reprints.names import name_spans
-from corpus.sketch import SENTENCE_LETTERS, Sketch
-from corpus.spelling import clauses_of
+from corpus.reprints.edits import WORD_LETTERS, edits_between, name_spans
+from corpus.reprints.fingerprints import TELLING_TITLE_LETTERS
+from corpus.reprints.sketch import SENTENCE_LETTERS, Sketch, runs_of, shared_shingles
+from corpus.text.wording import clauses_of
+
+UNRELATED_SHARE = 0.25
+"""A text that has less of a headline's letter pairs is about something else."""
 
 _MAX_NOTICE_LETTERS = 600
+_DIGEST_LENGTH_RATIO = 1.8
+_DIGEST_SHARE = 0.1
 _STATEMENT_CHARS = 10
 _COMPARED_HASHTAGS = 3
+
+
+def share_only_boilerplate(one: Sketch, other: Sketch) -> bool:
+    """Neither headline has to do with the other article, or with its own text."""
+    if shared_shingles(one, other) > _MAX_NOTICE_LETTERS:
+        return False
+    if max(one.share_of(other.headline), other.share_of(one.headline)) < UNRELATED_SHARE:
+        return True
+    return is_off_topic(one) and is_off_topic(other) and titles_disagree(one, other)
+
+
+def one_is_a_digest(one: Sketch, other: Sketch) -> bool:
+    """A far longer article under a headline that is all about other things only quotes."""
+    shorter, longer = sorted((one, other), key=lambda sketch: len(sketch.text))
+    far_longer = len(longer.text) > _DIGEST_LENGTH_RATIO * len(shorter.text)
+    return far_longer and shorter.share_of(longer.headline) < _DIGEST_SHARE
+
+
+def is_off_topic(sketch: Sketch) -> bool:
+    """Its text says next to nothing of what its title does."""
+    return len(sketch.subject) < UNRELATED_SHARE * len(sketch.headline)
+
+
+def titles_disagree(one: Sketch, other: Sketch) -> bool:
+    """Both are long enough to tell, and they differ in more than their ends."""
+    shorter, longer = sorted((one.spelt_title, other.spelt_title), key=len)
+    runs = runs_of(shorter, round(0.8 * len(shorter)))
+    return len(shorter) >= TELLING_TITLE_LETTERS and not any(run in longer for run in runs)
 
 
 def fill_in_one_form(one: Sketch, other: Sketch) -> bool:

@@ -2,11 +2,8 @@
 
 import re
 
-from corpus.sketch import Sketch, days_apart, runs_of
-from corpus.spelling import in_digits
-
-_PASSAGE_LETTERS = 15
-_MAX_KNOWN_SHARE = 0.15
+from corpus.reprints.sketch import Sketch, days_apart
+from corpus.text.wording import in_digits
 
 _OUTCOMES = [
     re.compile(words)
@@ -25,7 +22,7 @@ _OUTCOMES = [
     )
 ]
 _NOT_YET = ("将", "未", "不", "择期")
-_VERDICT = _OUTCOMES[0]
+_VERDICT, *_SANCTIONS = _OUTCOMES[:3]
 _HARMS = ("死亡|遇难|身亡|丧生|死", "受伤|[轻重]?伤", "失联|失踪")
 _COUNT = r"(\d{1,6}|[一二两三四五六七八九十][一二两三四五六七八九十百千]{0,5})[余多]?"
 _TOLLS = {
@@ -44,40 +41,25 @@ def is_update(earlier: Sketch, later: Sketch) -> bool:
     return _adds_news(earlier, later) or (at_once and _adds_news(later, earlier))
 
 
+def new_outcomes(earlier: Sketch, later: Sketch) -> list[re.Pattern[str]]:
+    """The kinds of outcome that only the later article reports."""
+    before, now = _all_of(earlier), _all_of(later)
+    return [each for each in _OUTCOMES if _reports(each, now) and not _reports(each, before)]
+
+
 def _adds_news(earlier: Sketch, later: Sketch) -> bool:
-    if _raises_a_toll(earlier, later):
-        return True
-    if later.post:
-        before, now = _all_of(earlier), _all_of(later)
-        return any(
-            _reports(outcome, now) and not _reports(outcome, before) for outcome in _OUTCOMES
-        )
-    return any(
-        _is_announced(outcome, earlier, later) and _in_a_new_passage(outcome, earlier, later)
-        for outcome in _OUTCOMES
+    """A long article mentions outcomes in passing, and the model weighs most of those."""
+    return _raises_a_toll(earlier, later) or any(
+        later.post
+        or outcome is _VERDICT
+        or (outcome in _SANCTIONS and _reports(outcome, later.title))
+        for outcome in new_outcomes(earlier, later)
     )
 
 
-def _is_announced(outcome: re.Pattern[str], earlier: Sketch, later: Sketch) -> bool:
-    if _reports(outcome, later.title) and not _reports(outcome, earlier.title):
-        return True
-    return outcome is _VERDICT and not _reports(outcome, _all_of(earlier))
-
-
-def _in_a_new_passage(outcome: re.Pattern[str], earlier: Sketch, later: Sketch) -> bool:
-    text = later.text.replace(later.title, "")
-    if not _reports(outcome, _all_of(earlier)):
-        return bool(_reports(outcome, text))
-    passages = [
-        text[max(word.start() - _PASSAGE_LETTERS, 0) : word.end() + _PASSAGE_LETTERS]
-        for word in _reports(outcome, text)
-    ]
-    return any(earlier.share_of(runs_of(passage, 5)) < _MAX_KNOWN_SHARE for passage in passages)
-
-
-def _reports(outcome: re.Pattern[str], text: str) -> list[re.Match[str]]:
-    """Where the text says that it has happened."""
-    return [word for word in outcome.finditer(text) if not text.endswith(_NOT_YET, 0, word.start())]
+def _reports(outcome: re.Pattern[str], text: str) -> bool:
+    """Whether the text says that it has happened."""
+    return any(not text.endswith(_NOT_YET, 0, word.start()) for word in outcome.finditer(text))
 
 
 def _raises_a_toll(earlier: Sketch, later: Sketch) -> bool:

@@ -6,15 +6,15 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
+from engine.gateway import EMBEDDED_NAMES
 from engine.node.account import hand_over
 from engine.node.distribution import Distribution
 
 _SETTINGS = {
-    "cluster.name": "tingchao",
-    "node.name": "embedded",
+    **EMBEDDED_NAMES,
     "network.host": "127.0.0.1",
     "discovery.type": "single-node",
-    "transport.port": 0,
+    "transport.type": "closed",  # The guard's, which opens no port.
     "node.portsfile": True,
     # The defaults are percentages, which block writes on a laptop with 50 GB still free.
     "cluster.routing.allocation.disk.watermark.low": "1gb",
@@ -80,13 +80,14 @@ def ports_file(run: Path) -> Path:
     return run / "logs" / "http.ports"
 
 
-def command(distribution: Distribution, run: Path, heap: str) -> list[str]:
-    agent = distribution.home / "agent" / "opensearch-agent.jar"
+def command(distribution: Distribution, run: Path, heap: str, *java_options: str) -> list[str]:
+    agent = distribution.unpacked / "agent" / "opensearch-agent.jar"
     return [
         str(distribution.java_home / "bin" / "java"),
         f"-Xms{heap}",
         f"-Xmx{heap}",
         *_JAVA_OPTIONS,
+        *java_options,
         # Indexing looks terms up all over the heap.
         *(["-XX:+UseTransparentHugePages"] if sys.platform == "linux" else []),
         # OpenSearch 3 confines itself with an agent, and 2 with the security manager.
@@ -95,6 +96,6 @@ def command(distribution: Distribution, run: Path, heap: str) -> list[str]:
         f"-Dopensearch.path.home={distribution.home}",
         signature(run),
         "-cp",
-        str(distribution.home / "lib" / "*"),
+        str(distribution.unpacked / "lib" / "*"),
         "org.opensearch.bootstrap.OpenSearch",
     ]

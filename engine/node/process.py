@@ -1,23 +1,29 @@
 """Starting, finding and stopping the node of one data folder."""
 
 import json
+import logging
 import subprocess
 import sys
 import tempfile
+import threading
 import time
-from collections.abc import Mapping
-from contextlib import closing, suppress
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import psutil
 
 from engine.backoff import backoff
 from engine.connection import Connection, Endpoint, Json
 from engine.errors import EngineError, EngineUnavailable
-from engine.node import account, launch
+from engine.node import account, guard, launch
 from engine.node.distribution import Distribution
 from engine.node.progress import one_at_a_time, say
+
+_log = logging.getLogger("tingchao.node")
+
 
 SYSTEM_DATA = Path("/var/lib/tingchao")
 _PORTS_TRIED = 100
@@ -35,6 +41,7 @@ class Node:
     heap: str = "1g"
     distribution: Distribution = field(default_factory=Distribution)
     settings: Mapping[str, object] = field(default_factory=dict)
+    java_options: tuple[str, ...] = ()
 
     @property
     def folder(self) -> Path:
@@ -53,9 +60,14 @@ class Node:
                 return process
         return None
 
-    def url(self) -> str | None:
-        """None unless the node is running and has finished starting."""
+    def address(self) -> str | None:
+        """Fit to show. None unless the node is running and has finished starting."""
         return self._record().get("url") if self.process() else None
+
+    def url(self) -> str | None:
+        """The address with the secret in it. None unless the node is ready, and demands that."""
+        address, secret = self.address(), self._secret_in_force()
+        return guard.with_secret(address, secret) if address and secret else None
 
     def has_died(self) -> bool:
         """It was serving, and ended without being stopped."""
@@ -72,9 +84,12 @@ class Node:
             if url := self.url():
                 return url
             # A node may be on its way up already, if the command that launched it was killed.
-            url = self._wait_until_ready(self.process() or self._launch())
-            self._save(self._record() | {"url": url})
-            return url
+            process, secret = self.process(), self._secret_in_force()
+            if not (process and secret):
+                process, secret = self._launch()
+            address = self._wait_until_ready(process, secret)
+            self._save(self._record() | {"url": address})
+            return guard.with_secret(address, secret)
 
     def stop(self) -> bool:
         """Returns whether there was a node to stop."""
@@ -83,27 +98,51 @@ class Node:
         with one_at_a_time(self.home / "node.lock", "starting or stopping the engine"):
             if (process := self.process()) is None:
                 return False
-            self._save(self._record() | {"url": None})
-            with suppress(psutil.NoSuchProcess):
-                process.terminate()
-                if not _ends_within(process, _STOP_PATIENCE):
-                    process.kill()  # Acknowledged writes are in the transaction log.
-                    _ends_within(process, _STOP_PATIENCE)
+            self._end(process)
             return True
 
-    def _launch(self) -> psutil.Process:
+    @property
+    def _secret_file(self) -> Path:
+        return self.folder / "secret"
+
+    def _secret_in_force(self) -> str | None:
+        """None if the node was launched with another secret, or without this release's guard."""
+        secret = guard.read_secret(self._secret_file)
+        return secret if secret and self._record().get("guard") == _guard_mark(secret) else None
+
+    def _end(self, process: psutil.Process) -> None:
+        self._save(self._record() | {"url": None})
+        with suppress(psutil.NoSuchProcess):
+            process.terminate()
+            if not _ends_within(process, _STOP_PATIENCE):
+                process.kill()  # Acknowledged writes are in the transaction log.
+                _ends_within(process, _STOP_PATIENCE)
+
+    def _launch(self) -> tuple[psutil.Process, str]:
+        """Returns the process and its secret. It takes the place of a node that is running."""
         self._make_folder()
         self.distribution.install()
         account.require_entry(self.folder, self.distribution.home)
+        port = urlsplit(self.address() or "").port or self.port
+        if outdated := self.process():
+            say("The engine runs without its present guard or secret, so it is restarted...")
+            self._end(outdated)
+        secret = guard.secret_for_launch(self._secret_file)
         run = self.folder / "run"
-        last_port = min(self.port + _PORTS_TRIED - 1, 65535) if self.port else 0
-        settings = {"http.port": f"{self.port}-{last_port}", **self.settings}
+        last_port = min(port + _PORTS_TRIED - 1, 65535) if port else 0
+        settings = {
+            "http.port": f"{port}-{last_port}",
+            **self.settings,
+            # Only the guard knows this setting, so OpenSearch refuses to start without the guard.
+            "tingchao.authorization_digest": guard.digest(secret),
+        }
         launch.lay_out(run, self.folder / "data", settings)
         if self.log.exists():
+            self.log.chmod(0o600)  # An earlier release's is open to all.
             self.log.replace(self.log.with_name("previous.log"))
-        with self.log.open("wb") as log:
+        with guard.create_private(self.log) as log:  # Its errors quote queries and articles.
             process = psutil.Popen(
-                launch.command(self.distribution, run, self.heap),
+                launch.command(self.distribution, run, self.heap, *self.java_options),
                 cwd=run,
                 env={"LC_ALL": "C.UTF-8"},  # For Chinese paths. None of our secrets go along.
                 stdin=subprocess.DEVNULL,
@@ -112,8 +151,9 @@ class Node:
                 start_new_session=True,  # Ctrl-C is for the command, not for the node.
                 **account.process_options(),
             )
-        self._save({"pid": process.pid, "signature": launch.signature(run)})
-        return process
+        signature = launch.signature(run)
+        self._save({"pid": process.pid, "signature": signature, "guard": _guard_mark(secret)})
+        return process, secret
 
     def _make_folder(self) -> None:
         link = self.home / "node"
@@ -137,9 +177,10 @@ class Node:
                 f"{self.home}. Its data is kept in {self.folder}, and {link} links to it."
             )
         self.folder.mkdir(exist_ok=True)
-        self.folder.chmod(0o755)  # The data inside is private to the node's user.
+        self.folder.chmod(0o711)  # The node's user passes through, and what is inside is private.
 
-    def _wait_until_ready(self, process: psutil.Process) -> str:
+    def _wait_until_ready(self, process: psutil.Process, secret: str) -> str:
+        """Returns the node's address."""
         say("Starting the engine...")
         began = time.monotonic()
         for _ in backoff(_START_PATIENCE, longest=0.25):
@@ -148,12 +189,13 @@ class Node:
                     f"The engine could not start. The end of {self.log}:\n{self._last_words()}"
                 )
             with suppress(FileNotFoundError, EngineError):
-                url = f"http://{launch.ports_file(self.folder / 'run').read_text().split()[0]}"
-                with closing(Connection(Endpoint((url,)))) as connection:
+                address = f"http://{launch.ports_file(self.folder / 'run').read_text().split()[0]}"
+                endpoint = Endpoint((guard.with_secret(address, secret),))
+                with closing(Connection(endpoint)) as connection:
                     shards_started = {"wait_for_status": "yellow", "timeout": "2s"}
                     connection.request("GET", "/_cluster/health", params=shards_started)
-                say(f"The engine is ready at {url} after {time.monotonic() - began:.0f} s.")
-                return url
+                say(f"The engine is ready at {address} after {time.monotonic() - began:.0f} s.")
+                return address
         raise EngineUnavailable(
             f"The engine is not ready after {_START_PATIENCE:.0f} s. See {self.log}, then try "
             "again or run `tingchao engine stop`."
@@ -177,6 +219,10 @@ class Node:
         draft.replace(self.folder / "process.json")
 
 
+def _guard_mark(secret: str) -> str:
+    return f"{guard.version()} {guard.digest(secret)}"
+
+
 def _is_alive(process: psutil.Process) -> bool:
     # In a container, nobody may collect a dead node, which then stays a zombie. Its last threads
     # hold the port and the data lock a moment longer than its first.
@@ -190,3 +236,41 @@ def _is_alive(process: psutil.Process) -> bool:
 
 def _ends_within(process: psutil.Process, seconds: float) -> bool:
     return any(not _is_alive(process) for _ in backoff(seconds, longest=0.1))
+
+
+_PAUSE = 1.0
+_PAUSE_AFTER_FAILURE = 30.0
+
+
+@contextmanager
+def kept_alive(node: Node) -> Iterator[None]:
+    """A node that someone stops on purpose stays stopped."""
+    url, done = node.start(), threading.Event()
+    # Our clients know this address, so the same port is tried first.
+    node = replace(node, port=urlsplit(url).port or node.port)
+
+    def watch() -> None:
+        while not done.wait(_PAUSE):
+            if node.has_died():
+                _log.error("The embedded engine has died, and is started again.")
+                while not _restarted(node, url) and not done.wait(_PAUSE_AFTER_FAILURE):
+                    pass
+
+    threading.Thread(target=watch, name="node", daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
+
+
+def _restarted(node: Node, url: str) -> bool:
+    try:
+        if node.start() != url:
+            _log.error(
+                "The engine is back at %s, but its port or its secret is new. Restart the service.",
+                node.address(),
+            )
+    except (EngineError, OSError) as error:
+        _log.error("%s", error)
+        return False
+    return True

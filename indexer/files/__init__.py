@@ -3,12 +3,11 @@
 `read_articles` gives articles. `read_rows` gives the rows of any `Vocabulary`, such as events.
 """
 
-from indexer.files.article_columns import ARTICLE_COLUMNS
 from indexer.files.articles import article_from_record, read_articles, read_entries
 from indexer.files.cells import text_of
-from indexer.files.columns import Layout, UnknownLayout, Vocabulary
-from indexer.files.entries import Entry
+from indexer.files.columns import ARTICLE_COLUMNS, Layout, UnknownLayout, Vocabulary
 from indexer.files.options import ReadOptions, column_map_of
+from indexer.files.reading import Entry
 from indexer.files.rejects import RejectsFile
 from indexer.files.reports import Notice, Place, Rejection, Row
 from indexer.files.rows import read_rows

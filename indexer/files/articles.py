@@ -8,20 +8,20 @@ from pathlib import Path
 from corpus.article import Article
 from corpus.columns import spelling_of
 from corpus.errors import InputError
-from indexer.files.article_columns import ARTICLE_COLUMNS
 from indexer.files.article_table import ArticleTable
 from indexer.files.cells import text_of
-from indexer.files.choices import Memory, within
-from indexer.files.columns import Layout, Recogniser
-from indexer.files.entries import Entry
+from indexer.files.column_names import column_name
+from indexer.files.columns import ARTICLE_COLUMNS, Layout, Recogniser
 from indexer.files.fields import article_of
 from indexer.files.ids import IdColumns, id_of
 from indexer.files.json_records import flattened
-from indexer.files.messages import say
-from indexer.files.options import ReadOptions
-from indexer.files.rejected_rows import as_before_rejection
+from indexer.files.options import Memory, ReadOptions, within
+from indexer.files.reading import Entry, IdKind, Plan, entry_of
+from indexer.files.rejects import as_before_rejection
 from indexer.files.reports import Notice, Place, Record, Rejection, Report, Row
 from indexer.files.rows import rows_by_file
+from indexer.files.time_words import IncompleteTime
+from phrases import say
 
 OnBytes = Callable[[int, int | None], None]
 
@@ -68,7 +68,7 @@ def entries_in(
     for table in tables:
         seen += [table] if table.names else []
         if table.is_skipped:
-            yield Notice(table.place, say("sheet_skipped"))
+            yield Notice(table.place, say("file.sheet_skipped"))
         elif not table.refusal:
             yield from table.entries(most)
         elif not table.place.sheet:
@@ -88,10 +88,13 @@ def article_from_record(record: Record, options: ReadOptions) -> Article:
 def entry_from_record(record: Record, options: ReadOptions) -> Entry:
     row = _row_of(record, options)
     column = IdColumns(vouched=True).column_of(row)
-    article, incomplete = article_of(row, options, column)
-    if incomplete:
-        raise InputError(f"{incomplete.written!r} is not a whole date. Give year, month and day.")
-    return Entry(article, row.place, "given" if column and id_of(row.record[column]) else "derived")
+    article, why_undated, former_ids = reading = article_of(row, options, column)
+    if isinstance(why_undated, IncompleteTime):
+        raise InputError(say("import_error.incomplete_date", text=why_undated.written))
+    kind: IdKind = "given" if column and id_of(row.record[column]) else "derived"
+    if row.layout.is_of_comments:
+        return entry_of(reading, kind, Plan(row, options), ())
+    return Entry(article, row.place, kind, former_ids=former_ids)
 
 
 def time_in_record(record: Record, options: ReadOptions) -> str:
@@ -115,11 +118,11 @@ def _left_out(tables: Sequence[ArticleTable]) -> Iterator[Report]:
     if refusals and (len(refusals) == len(tables) or not tables[0].place.sheet):
         table, cause = max(refusals, key=lambda each: len(each[0].names))
         sheet = table.place.sheet
-        cause = say("sheet_fault", sheet=sheet, cause=cause) if sheet else cause
+        cause = say("file.sheet_fault", sheet=sheet, cause=cause) if sheet else cause
         yield Rejection(Place(table.place.file), cause)
         return
     for table, cause in refusals:
-        yield Notice(table.place, say("sheet_left_out", cause=cause))
+        yield Notice(table.place, say("file.sheet_left_out", cause=cause))
 
 
 def _idle_options(tables: Sequence[ArticleTable], options: ReadOptions) -> Iterator[Notice]:
@@ -129,7 +132,7 @@ def _idle_options(tables: Sequence[ArticleTable], options: ReadOptions) -> Itera
             spelling_of(within(table.place.sheet, column)) in map(spelling_of, table.names)
             for table in tables
         ):
-            yield Notice(file, say("no_such_column", column=column))
+            yield Notice(file, say("file.no_such_column", column=column_name(column)))
     for sheet in options.skipped_sheets if any(sheets) else ():
         if sheet not in sheets:
-            yield Notice(file, say("no_such_sheet", sheet=sheet))
+            yield Notice(file, say("file.no_such_sheet", sheet=sheet))

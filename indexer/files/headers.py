@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from statistics import multimode
 from typing import Any, NamedTuple
 
-from indexer.files.cells import text_of
+from indexer.files.cells import holds_date, is_link, is_number, text_of, words_in
 from indexer.files.columns import Layout, Recogniser
-from indexer.files.shapes import holds_date, is_link, is_number, words_in
 
 HEADER_SEARCH_ROWS = 50
 _REMARK = re.compile(r"[(（\[【].*[)）\]】]")

@@ -1,4 +1,4 @@
-"""Whether a file's ids can be trusted. An article replaces the stored one with its id."""
+"""Whether a file's ids can be trusted. `identities.py` says what an id then means."""
 
 import re
 import sqlite3
@@ -8,8 +8,9 @@ from typing import Any
 
 from corpus.article import Article, key_of
 from indexer.files.cells import label_of, text_of
-from indexer.files.messages import say
+from indexer.files.column_names import column_name
 from indexer.files.reports import Row
+from phrases import say
 
 _KEPT_AS_TEXT = re.compile(r"""(?:="|')?(\d+)(?:"|\.0)?""", re.ASCII)
 _SCIENTIFIC = re.compile(r"\d(?:[.,]\d+[eE]\+?|[eE]\+)\d+")
@@ -18,7 +19,7 @@ _LONGEST_ROW_NUMBER = 7
 _TELLING_RUN = 100
 _A_PAGE = 10
 _LAST_PAGED_NUMBER = 10_000
-ROUNDED = say("rounded_ids")
+ROUNDED = say("file.rounded_ids")
 
 
 def id_of(cell: Any) -> str:
@@ -36,7 +37,7 @@ def is_rounded(article_id: str) -> bool:
 
 
 def repeated(article_id: str, column: str) -> str:
-    return say("repeated_id", id=article_id, column=column)
+    return say("file.repeated_id", id=article_id, column=column_name(column))
 
 
 class IdColumns:
@@ -62,9 +63,9 @@ class IdColumns:
             elif not self.vouched and _are_row_numbers(cells):
                 # A database puts its counter beside the platform's id, which is tried next.
                 self._counters.add(column)
-                doubt = say("row_numbers", column=column)
+                doubt = say("file.row_numbers", column=column_name(column))
             elif not self.vouched and _are_shared(cells, [row for row, _ in named]):
-                self._unusable, doubt = True, say("shared_ids", column=column)
+                self._unusable, doubt = True, say("file.shared_ids", column=column_name(column))
             else:
                 return None
         return doubt

@@ -1,26 +1,29 @@
 """One way to read a table's rows: by some choices, and by what its first rows show."""
 
 import re
-import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
-from functools import lru_cache
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import Literal, NamedTuple
 
+from corpus.article import Article
 from corpus.columns import spelling_of
 from corpus.errors import InputError
-from indexer.files.article_columns import ARTICLE_COLUMNS
-from indexer.files.columns import Layout, Recogniser
-from indexer.files.judging import Finding, Sample, judged, revised
+from corpus.versions import page_key_of, scoped_id
+from indexer.files.cells import text_of, with_emoticons_named, without_highlights
+from indexer.files.column_names import column_name
+from indexer.files.columns import ARTICLE_COLUMNS, NO_FIELD, Layout, Recogniser
+from indexer.files.fields import RowReading, article_of
+from indexer.files.ids import id_of
+from indexer.files.judging import RULES, RULES_OF_THE_RELEASE, Finding, Sample, judged, revised
 from indexer.files.judging.sample import Column
 from indexer.files.judging.texts import as_accounts
 from indexer.files.judging.times import crawl_column
-from indexer.files.markup import without_highlights
-from indexer.files.messages import say
 from indexer.files.options import ReadOptions
-from indexer.files.reports import Row
+from indexer.files.reports import Place, Row
 from indexer.files.times import date_order_shown_by, parse_time
+from phrases import say
 
 _NO_LINK = re.compile(r"[\u3400-\u9fff]{1,6}")
 
@@ -56,6 +59,8 @@ class ByNames:
 class ByValues(ByNames):
     """As files are read now: the columns' values may overrule their names."""
 
+    _rules = RULES
+
     def __init__(
         self,
         rows: Sequence[Row],
@@ -71,7 +76,7 @@ class ByValues(ByNames):
             chosen={name for name in names if spelling_of(name) in chosen},
             is_sheet=any(row.place.sheet for row in rows[:1]),
         )
-        self.sample = judged(sample)
+        self.sample = judged(sample, self._rules)
         self.accounts = as_accounts(self.sample)
         self.crawl_column = None if options.crawled_at else crawl_column(self.sample)
         super().__init__(rows, options)
@@ -82,7 +87,11 @@ class ByValues(ByNames):
 
     @property
     def notes(self) -> list[str]:
-        crawl = [say("crawl_time", column=self.crawl_column)] if self.crawl_column else []
+        crawl = (
+            [say("file.crawl_time", column=column_name(self.crawl_column))]
+            if self.crawl_column
+            else []
+        )
         return [*(finding.note for finding in self.findings), *crawl]
 
     def plan(self, row: Row) -> Plan:
@@ -102,28 +111,119 @@ class ByValues(ByNames):
         return Plan(replace(row, layout=layout), options)
 
     def _tidied(self, row: Row) -> Row:
-        row = _composed(row)
         title, link = row.get("title"), row.get("url")
-        if isinstance(title, str) and "</" in title and not self.options.keep_html:
-            row = row.having("title", without_highlights(title))
+        if isinstance(title, str) and "<" in title and not self.options.keep_html:
+            row = row.having("title", self._plain_title(title))
         if isinstance(link, str) and _NO_LINK.fullmatch(link):  # 无, 暂无链接
             row = row.having("url", None)
         return row
+
+    def _plain_title(self, title: str) -> str:
+        return without_highlights(with_emoticons_named(title))
 
     def _layout(self, columns: tuple[str, ...]) -> Layout:
         return revised(super()._layout(columns), self.findings)
 
 
-def _composed(row: Row) -> Row:
-    """With é as one character where the file has e and an accent (NFD). Ids stay as they are.
+class AsReleased(ByValues):
+    """As release 0.2.0 read, so that a file that it imported is known again."""
 
-    Other cells are left alone, since NFC also replaces some rare forms of Chinese characters.
-    """
-    cells = {
-        column: composed
-        for column, cell in row.record.items()
-        if isinstance(cell, str)
-        and len(composed := unicodedata.normalize("NFC", cell)) < len(cell)
-        and column not in row.layout.candidates.get("id", ())
-    }
-    return replace(row, record={**row.record, **cells}) if cells else row
+    _rules = RULES_OF_THE_RELEASE
+
+    def __init__(
+        self,
+        rows: Sequence[Row],
+        options: ReadOptions,
+        names: tuple[str, ...],
+        columns: Mapping[str, Column],
+    ) -> None:
+        if "date_unixtime" in names:
+            options = replace(options, columns={"date_unixtime": NO_FIELD, **options.columns})
+        super().__init__(rows, options, names, columns)
+
+    def _tidied(self, row: Row) -> Row:
+        if isinstance(pieces := row.get("content"), list):
+            row = row.having("content", [*map(text_of, pieces)])
+        return super()._tidied(row)
+
+    def _plain_title(self, title: str) -> str:
+        return without_highlights(title)
+
+
+IdKind = Literal["derived", "small", "given", "feed", "exact"]
+"""A small number may be another file's row number as well. An exact id is not questioned."""
+
+
+@dataclass(frozen=True)
+class Subscribed:
+    """What a subscription knows of its feed. A saved feed has only its own items to go by."""
+
+    article_ids: Container[str]
+    """Of the articles that it has stored."""
+    links: Container[str | None]
+    """Of all the items that the feed lists now."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    article: Article
+    place: Place
+    id_kind: IdKind
+    readings: tuple[Article, ...] = ()
+    """The row as an earlier release or earlier choices read it."""
+    former_ids: tuple[str, ...] = ()
+    """The ids that those readings may have given it."""
+    relative_time: str = ""
+    """A time such as 昨天 as it is written, since it may have been completed otherwise before."""
+    layout: Layout | None = None
+    shared_id: str = ""
+    """The id that it was given, where an earlier row of its file has that one too."""
+    subscribed: Subscribed | None = None
+
+    @classmethod
+    def exact(cls, article: Article) -> "Entry":
+        return cls(article, Place(""), "exact")
+
+    @property
+    def is_item(self) -> bool:
+        return self.id_kind == "feed"
+
+    @cached_property
+    def page(self) -> int | None:
+        return page_key_of(self.article) if self.id_kind == "derived" else None
+
+    @cached_property
+    def derived_id(self) -> str:
+        return self.article.id if self.id_kind == "derived" else self.article.derived_id()
+
+    @cached_property
+    def ids(self) -> tuple[str, ...]:
+        """Every id that it may be stored under, likeliest first."""
+        if self.id_kind == "exact":
+            return ()
+        own, former = (self.article.id,), self.former_ids
+        ids = [*former, *own] if self.is_item else [*own, *former]
+        if given := self.shared_id if self.id_kind == "derived" else self.article.id:
+            ids += (scoped_id(self.article, given), self.derived_id)
+        return tuple(dict.fromkeys(ids))
+
+
+def entry_of(reading: RowReading, id_kind: IdKind, plan: Plan, others: Sequence[Plan]) -> Entry:
+    """`others` are the other ways in which the row may have been read."""
+    if plan.row.layout.is_of_comments:  # Earlier releases took the post's id, or derived one.
+        others = [*others, plan]
+    article, earlier = reading.article, []
+    for row, options in others:
+        with suppress(InputError):  # Read so, it was never stored.
+            earlier.append(article_of(row, options, id_column=None))
+    readings = tuple(each.article for each in earlier)
+    ids = [each.id for each in readings]
+    ids += (former for each in (reading, *earlier) for former in each.former_ids)
+    # A column that is passed over today may have given the id then.
+    for row, _ in (*others, plan) if others or id_kind == "derived" else ():
+        ids += (id_of(row.record.get(column)) for column in row.layout.candidates.get("id", ()))
+    former_ids = tuple(dict.fromkeys(each for each in ids if each and each != article.id))
+    written = text_of(plan.row.get("published_at")) if article.extra and former_ids else ""
+    relative = written if written and written in article.extra.values() else ""
+    row = plan.row
+    return Entry(article, row.place, id_kind, readings, former_ids, relative, row.layout)

@@ -1,18 +1,68 @@
 """The rejects file: JSON Lines, with each row under a comment that gives its place and cause."""
 
 import json
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
+from dataclasses import replace
+from functools import lru_cache
 from itertools import count
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Self, TextIO
 
+from pydantic import ValidationError
+
+from corpus.errors import InputError
 from indexer.files.cells import text_of
-from indexer.files.messages import Language, worded
-from indexer.files.rejected_rows import READ_AS
-from indexer.files.reports import Rejection
+from indexer.files.column_names import column_name
+from indexer.files.columns import ARTICLE_COLUMNS, Recogniser
+from indexer.files.options import Choices, zone_named
+from indexer.files.reports import Rejection, Report, Row
 from indexer.files.sources import REJECTS_SUFFIX
 from indexer.valid_text import valid_text
+from phrases import LANGUAGES, Language, say, translate, worded
+
+READ_AS = "_read_as"
+HEADINGS = ("file.rejected_row", "file.rejected_column", "file.rejected_because")
+_ADDED = {READ_AS} | {translate(code, language) for code in HEADINGS for language in LANGUAGES}
+CUT = "…[cut at Excel's limit]"
+
+
+def as_before_rejection(
+    items: Iterable[Row | Report],
+) -> Iterator[tuple[Choices | None, Row | Report]]:
+    """Each item without what a file of rejects adds, and with how its first table was read."""
+    read_as = None
+    for item in items:
+        if isinstance(item, Row) and not _ADDED.isdisjoint(item.layout.columns):
+            read_as = _choices_in(text_of(item.record.get(READ_AS)))
+            record = {name: cell for name, cell in item.record.items() if name not in _ADDED}
+            columns = tuple(name for name in item.layout.columns if name not in _ADDED)
+            item = Row(item.place, record, replace(item.layout, columns=columns))
+            for column, cell in record.items():
+                if isinstance(cell, str) and cell.endswith(CUT):
+                    item = Rejection(
+                        item.place,
+                        say("file.cut_short", column=column_name(column)),
+                        record,
+                        column,
+                    )
+        elif isinstance(item, Row):
+            read_as = None
+        yield read_as, item
+
+
+@lru_cache(maxsize=64)
+def _choices_in(text: str) -> Choices | None:
+    """None, too, for a cell that was damaged in the mending."""
+    try:
+        choices = Choices.model_validate_json(text)
+        Recogniser(ARTICLE_COLUMNS, choices.columns)
+        zone_named(choices.time_zone or "UTC")
+    except (ValidationError, InputError):
+        return None
+    return choices
+
 
 SUFFIX = REJECTS_SUFFIX
 
@@ -61,12 +111,16 @@ class RejectsFile(ExitStack):
 def rejects_entry(rejection: Rejection, language: Language | None = None) -> str:
     comment = f"{rejection.place}: {worded(rejection.cause, language)}"
     lines = [f"# {' '.join(comment.split())}"]
-    if isinstance(row := rejection.original, str):
-        lines.append(row)
-    elif row is not None:
-        row = {**row, READ_AS: rejection.read_as} if rejection.read_as else row
-        lines.append(json.dumps(row, ensure_ascii=False, default=text_of))
+    if rejection.original is not None:
+        lines.append(row_as_text(rejection))
     return valid_text("\n".join([*lines, ""]))
+
+
+def row_as_text(rejection: Rejection) -> str:
+    if (row := rejection.original) is None or isinstance(row, str):
+        return row or ""
+    row = {**row, READ_AS: rejection.read_as} if rejection.read_as else row
+    return json.dumps(row, ensure_ascii=False, default=text_of)
 
 
 def _new_file(source: str) -> Path:

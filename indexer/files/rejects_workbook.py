@@ -9,10 +9,10 @@ from typing import Any
 import xlsxwriter
 
 from indexer.files.cells import text_of
-from indexer.files.messages import Language, say, worded
-from indexer.files.rejected_rows import CUT, HEADINGS, READ_AS
+from indexer.files.rejects import CUT, HEADINGS, READ_AS
 from indexer.files.reports import Rejection
 from indexer.valid_text import valid_text
+from phrases import Language, translate, worded
 
 _LONGEST_CELL = 32_767
 _NOT_IN_A_SHEETS_NAME = re.compile(r"[\[\]:*?/\\']")
@@ -54,7 +54,7 @@ def _write(
     sheet.set_column(2, 2, 60, plain)
     sheet.freeze_panes(1, 0)
     bold = book.add_format({"bold": True})
-    for at, heading in enumerate([*(worded(say(kind), language) for kind in HEADINGS), *columns]):
+    for at, heading in enumerate([*(translate(code, language) for code in HEADINGS), *columns]):
         sheet.write_string(0, at, _fitted(heading), bold)
     for line, (rejection, record) in enumerate(zip(table, records, strict=True), start=1):
         sheet.write_number(line, 0, rejection.place.line or 0)

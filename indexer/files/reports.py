@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from indexer.files.columns import Layout
+from phrases import placed
 
 Record = Mapping[str, Any]
 
@@ -30,7 +31,7 @@ class Notice:
     message: str
 
     def __str__(self) -> str:
-        return f"{self.place}: {self.message}"
+        return placed(self.place, self.message)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +46,7 @@ class Rejection:
     """The choices by which its table was read, as JSON, so that once mended it is read alike."""
 
     def __str__(self) -> str:
-        return f"{self.place}: {self.cause}"
+        return placed(self.place, self.cause)
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +56,8 @@ class Row:
     layout: Layout
     unjoined: Record | None = None
     """Its first line, where several were joined."""
+    is_item: bool = False
+    """It comes from a feed."""
 
     def get(self, field: str) -> Any:
         """The field's cell as the file has it, or None. `text_of` and `parse_time` take it."""

@@ -5,14 +5,14 @@ from itertools import chain
 from pathlib import Path
 
 from corpus.errors import InputError
+from indexer.files.column_names import column_name
 from indexer.files.columns import Recogniser, Vocabulary
 from indexer.files.formats import file_rows
-from indexer.files.messages import cause_of, say
 from indexer.files.options import ReadOptions
 from indexer.files.reports import Notice, Place, Rejection, Report, Row
-from indexer.files.sources import STDIN, chunks_of, files_in, suffix_of
-from indexer.files.text import UNDECODABLE
+from indexer.files.sources import STDIN, UNDECODABLE, chunks_of, files_in, suffix_of
 from indexer.valid_text import valid_text
+from phrases import say
 
 _SAMPLE_ROWS = 1000
 _SAMPLE_CHARS = 10_000_000
@@ -49,7 +49,7 @@ def rows_by_file(
         if on_bytes:
             on_bytes(done, total)
 
-    notices = [[Notice(Place(str(file)), say("passed_over"))] for file in passed_over]
+    notices = [[Notice(Place(str(file)), say("file.passed_over"))] for file in passed_over]
     return chain(notices, (_guarded(file, recogniser, options, on_read) for file in files))
 
 
@@ -85,7 +85,7 @@ def rows_in(
             any_known = True
             yield item
         elif any_known:
-            yield item.rejected(cause_of(item.layout.complaint())) if item.layout.missing else item
+            yield item.rejected(str(item.layout.complaint())) if item.layout.missing else item
         elif item.layout.missing:
             unknown.append(item)
             if len(unknown) >= _UNKNOWN_ROWS:
@@ -93,13 +93,15 @@ def rows_in(
         else:
             any_known = True
             for column in recogniser.unused_choices(item.layout):
-                yield Notice(item.place.at(None), say("no_such_column", column=column))
-            yield from (row.rejected(cause_of(row.layout.complaint())) for row in unknown)
+                yield Notice(
+                    item.place.at(None), say("file.no_such_column", column=column_name(column))
+                )
+            yield from (row.rejected(str(row.layout.complaint())) for row in unknown)
             yield item
     if unknown and not any_known:
         raise unknown[0].layout.complaint()
     if not any_known and not any_rejected:
-        yield Notice(place, say("no_rows"))
+        yield Notice(place, say("file.no_rows"))
 
 
 def _guarded(
@@ -108,7 +110,7 @@ def _guarded(
     try:
         yield from rows_in(path, recogniser, options, on_read)
     except InputError as error:
-        yield Rejection(_place_of(path), cause_of(error))
+        yield Rejection(_place_of(path), str(error))
     except UnicodeError:
         yield Rejection(_place_of(path), UNDECODABLE)
     except OSError as error:

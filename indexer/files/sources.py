@@ -1,15 +1,19 @@
-"""From the paths that a user names to streams of bytes."""
+"""From the paths that a user names to streams of bytes, and to lines of text."""
 
 import io
+import re
 import sys
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
+from typing import TextIO
+
+import charset_normalizer
 
 from corpus.errors import InputError, NotFound, OverLimit
-from indexer.files.messages import say
+from phrases import say
 
 STDIN = Path("-")
 REJECTS_SUFFIX = ".rejects.jsonl"
@@ -26,7 +30,7 @@ def files_in(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
     files, passed_over = [], []
     for path in paths:
         if path != STDIN and not path.exists():
-            raise NotFound(f"There is no file or folder {str(path)!r}.")
+            raise NotFound(say("import_error.no_such_path", path=str(path)))
         if path == STDIN or not path.is_dir():
             files.append(path)
             continue
@@ -42,8 +46,11 @@ def files_in(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
                 passed_over.append(file)
     if not files:
         raise InputError(
-            f"Found no file to read in {', '.join(map(str, paths))}. "
-            f"In a folder, we read {', '.join(sorted(_SUFFIXES))}, also as .gz."
+            say(
+                "import_error.no_files",
+                paths=", ".join(map(str, paths)),
+                suffixes=", ".join(sorted(_SUFFIXES)),
+            )
         )
     return files, passed_over
 
@@ -62,7 +69,7 @@ def chunks_of(path: Path, on_read: Callable[[int], None]) -> Iterator[bytes]:
                 unpack = _Gunzip()
             yield unpack.feed(chunk) if unpack else chunk
         if unpack and not unpack.finished:
-            raise InputError(say("gzip_cut"))
+            raise InputError(say("file.gzip_cut"))
 
 
 class _Gunzip:
@@ -83,9 +90,9 @@ class _Gunzip:
             try:
                 unpacked += self._member.decompress(chunk, most - len(unpacked))
             except zlib.error:
-                raise InputError(say("gzip_damaged")) from None
+                raise InputError(say("file.gzip_damaged")) from None
             if len(unpacked) >= most:
-                raise OverLimit(say("gzip_expands", limit=MAX_EXPANSION))
+                raise OverLimit(say("file.gzip_expands", limit=MAX_EXPANSION))
             chunk = self._member.unused_data
         return bytes(unpacked)
 
@@ -105,3 +112,43 @@ class ChunkStream(io.RawIOBase):
         size = min(len(buffer), len(self._rest))
         buffer[:size], self._rest = self._rest[:size], self._rest[size:]
         return size
+
+
+MAX_ROW_CHARS = 20_000_000
+ROW_TOO_LONG = say("file.row_too_long", limit=MAX_ROW_CHARS)
+UNDECODABLE = say("file.undecodable")
+_ENCODINGS = ["utf_8", "gb18030", "cp950", "big5hkscs", "utf_16", "utf_16_le"]
+
+has_undecodable = re.compile("[\ud800-\udfff]").search
+
+
+def encoding_of(head: bytes) -> str:
+    # A sample must not end inside a character. These bytes are never part of one.
+    if len(head) >= CHUNK_BYTES:
+        ends = (end for end in range(CHUNK_BYTES - 2, 0, -2) if head[end] in b'\n",')
+        head = head[: next(ends, CHUNK_BYTES)]
+    # Bodies often quote the charset of the page they came from, so declarations are ignored.
+    match = charset_normalizer.from_bytes(
+        head, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    ).best()
+    return match.encoding if match else "utf_8"
+
+
+def decoded(chunks: Iterator[bytes], encoding: str) -> TextIO:
+    """Bytes that do not fit are let through marked, so that they cost only their own row."""
+    stream = io.BufferedReader(ChunkStream(chunks))
+    return io.TextIOWrapper(stream, encoding, errors="surrogateescape")
+
+
+def lines_of(text: TextIO) -> Iterator[tuple[int, str | None]]:
+    """Numbered lines, with None in place of one that is over the limit."""
+    number = 0
+    while line := text.readline(MAX_ROW_CHARS):
+        number += 1
+        if len(line) < MAX_ROW_CHARS:
+            # Files that were joined have a byte-order mark wherever one began.
+            yield number, line.lstrip("\ufeff")
+            continue
+        yield number, None
+        while line and not line.endswith("\n"):
+            line = text.readline(CHUNK_BYTES)

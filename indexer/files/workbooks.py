@@ -14,9 +14,9 @@ from typing import Any
 from corpus.errors import InputError, OverLimit
 from indexer.files.columns import Recogniser, UnknownLayout
 from indexer.files.headers import Line
-from indexer.files.messages import cause_of, say
 from indexer.files.reports import Notice, Place, Report, Row
 from indexer.files.tables import table_rows
+from phrases import say
 
 MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 MAX_UNPACKED_BYTES = 500 * 2**20
@@ -32,7 +32,7 @@ def workbook_rows(
     for name, lines in _sheets(chunks):
         sheet = place._replace(sheet=name)
         if lines is None:
-            yield Notice(sheet, say("sheet_hidden"))
+            yield Notice(sheet, say("file.sheet_hidden"))
             continue
         try:
             yield from table_rows(lines, sheet, recogniser)
@@ -42,10 +42,10 @@ def workbook_rows(
     if unknown and not any_known:
         sheet, widest = max(unknown, key=lambda each: len(each[1].columns))
         raise UnknownLayout(
-            say("sheet_fault", sheet=sheet.sheet, cause=cause_of(widest)), widest.columns
+            say("file.sheet_fault", sheet=sheet.sheet, cause=str(widest)), widest.columns
         )
     for sheet, complaint in unknown:
-        yield Notice(sheet, say("sheet_left_out", cause=cause_of(complaint)))
+        yield Notice(sheet, say("file.sheet_left_out", cause=str(complaint)))
 
 
 def workbook_cells(chunks: Iterator[bytes]) -> Iterator[Line]:
@@ -69,7 +69,7 @@ def _sheets(chunks: Iterator[bytes]) -> Iterator[tuple[str, Iterator[Line] | Non
 
 
 def _save(chunks: Iterator[bytes], path: Path) -> None:
-    too_large = OverLimit(say("workbook_too_large", limit=MAX_UNPACKED_BYTES // 2**20))
+    too_large = OverLimit(say("file.workbook_too_large", limit=MAX_UNPACKED_BYTES // 2**20))
     with path.open("wb") as file:
         for chunk in chunks:
             file.write(chunk)
@@ -77,7 +77,7 @@ def _save(chunks: Iterator[bytes], path: Path) -> None:
                 raise too_large
     with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
         if not any(name.startswith(("xl/", "mimetype")) for name in archive.namelist()):
-            raise InputError(say("not_a_workbook"))
+            raise InputError(say("file.not_a_workbook"))
         if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise too_large
 
@@ -91,9 +91,9 @@ def _messages(path: Path) -> Generator[tuple[str, Any], None, None]:
                 while True:
                     kind, value = pickle.load(process.stdout)
                     if kind == "error":
-                        raise InputError(say(value[0], fault=value[1]))
+                        raise InputError(say(f"file.{value[0]}", fault=value[1]))
                     yield kind, value
             if process.wait():
-                raise OverLimit(say("workbook_memory", limit=MAX_MEMORY_BYTES // 2**30))
+                raise OverLimit(say("file.workbook_memory", limit=MAX_MEMORY_BYTES // 2**30))
         finally:
             process.kill()

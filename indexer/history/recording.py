@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 from typing import Any
@@ -11,29 +12,41 @@ from engine.connection import Json
 from engine.documents import SharedDocument
 from engine.records import Records
 from engine.store import Store
-from indexer.files import Notice, ReadOptions
+from indexer.files import Notice, ReadOptions, Rejection
 from indexer.files.columns import Layout
-from indexer.files.messages import worded
 from indexer.history.records import BY_HAND, IN_FORCE, ImportRecord, Way
+from indexer.history.set_aside import set_aside
 from indexer.valid_text import valid_text
+from phrases import say, worded
 
 # What never ends is cut into one import for each such span.
 _SPANS: dict[Way, timedelta] = {"folder": timedelta(days=1), "kafka": timedelta(hours=1)}
+_REJECTS_AT_ONCE = 1_000
 _NOTES_KEPT = 20
 _COLUMNS_KEPT = 100
 _MAX_TEXT_CHARS = 1_000
 
 
 class Recording:
-    """A file that a person imports always gets a record. The rest do once they change something."""
+    """A file that a person imports always gets a record. The rest do once an undo would care."""
 
     _record: ImportRecord
     _saved: ImportRecord | None
     _layout: Layout | None
 
     def __init__(
-        self, store: Store, way: Way, name: str = "", by: str = "", read: ReadOptions | None = None
+        self,
+        store: Store,
+        way: Way,
+        name: str = "",
+        by: str = "",
+        read: ReadOptions | None = None,
+        source_id: str = "",
     ) -> None:
+        self.found: dict[str, Json | None] = {}
+        """The `Write.found` of a write that failed, for when its articles come again."""
+        self._source_id = source_id
+        self._rejects: list[Rejection] = []
         self._store, self._span = store, _SPANS.get(way)
         self._heading = {"way": way, "name": _storable(name), "by": by}
         self._options = _stated(read) if read else {}
@@ -54,12 +67,24 @@ class Recording:
         """The id to stamp a batch with. Called in the batch's turn, so that no undo misses it."""
         while not self._save(self._record.counting(outcomes)):
             if not self._span:
-                raise InputError("This import was undone while it ran, so it has stopped.")
+                raise InputError(say("import_error.undone"))
             self._renew()
         return self._record.id
 
     def count(self, outcomes: Mapping[Any, int]) -> None:
         self._record = self._record.counting(outcomes)
+
+    def reject(self, rejection: Rejection) -> bool:
+        """Keep a row for mending. Returns whether it is time for `save_rejects`."""
+        if self._record.way == "upload":  # It was read from a temporary copy.
+            rejection = replace(rejection, place=rejection.place._replace(file=self._record.name))
+        if rejection.place.line:
+            self._rejects.append(rejection)
+        return len(self._rejects) >= _REJECTS_AT_ONCE
+
+    def save_rejects(self) -> None:
+        set_aside(self._store, self._source_id, self._rejects, self._record.id)
+        self._rejects = []
 
     def note(self, notice: Notice) -> None:
         note = {each: _storable(worded(notice.message, each)) for each in ("zh", "en")}
@@ -75,6 +100,7 @@ class Recording:
         self._record = self._record.but(columns=columns)
 
     def end(self) -> None:
+        self.save_rejects()
         self._record = self._record.but(state="finished")
         if self._record != self._saved and (self._saved or self._record.blocked):
             self._save(self._record)

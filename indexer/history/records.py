@@ -1,20 +1,24 @@
 """An import as it is stored: who, when, which file, how it was read, and the counts."""
 
+import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from corpus.errors import NotFound
 from engine.records import Record, Records
 from engine.store import Store
+from phrases import say
 
 Way = Literal["command", "upload", "api", "folder", "subscription", "kafka"]
 State = Literal["unfinished", "finished", "undoing", "undone", "expired"]
 
 BY_HAND: tuple[Way, ...] = ("command", "upload")
 IN_FORCE: tuple[State, ...] = ("unfinished", "finished")
+_HEIRS_NAMED = 20
+_HOST_AND_PATH = re.compile(r"([a-z0-9_.:\[\]-]+)/[!-~]*")
 
 
 class Undo(BaseModel):
@@ -22,14 +26,20 @@ class Undo(BaseModel):
     at: datetime
     removed: int = 0
     restored: int = 0
+    kept: int = Field(default=0, description="Articles that stay, since other imports held them.")
+    kept_by: list[str] = Field(default=[], description="The ids of up to 20 of those imports.")
     counted_to: int = Field(default=-1, description="The key of the last article in those counts.")
 
-    def counting(self, removed: Sequence[int], restored: Sequence[int]) -> Self:
+    def counting(
+        self, removed: Sequence[int], restored: Sequence[int], heirs: Mapping[int, str]
+    ) -> Self:
         """Takes articles' keys, which come in order. A step that is repeated counts once."""
         counts = {
             "removed": self.removed + sum(key > self.counted_to for key in removed),
             "restored": self.restored + sum(key > self.counted_to for key in restored),
-            "counted_to": max([self.counted_to, *removed, *restored]),
+            "kept": self.kept + sum(key > self.counted_to for key in heirs),
+            "kept_by": list(dict.fromkeys([*self.kept_by, *heirs.values()]))[:_HEIRS_NAMED],
+            "counted_to": max([self.counted_to, *removed, *restored, *heirs]),
         }
         return self.model_copy(update=counts)
 
@@ -53,6 +63,13 @@ class ImportRecord(Record):
     notes: list[dict[str, str]] = Field(default=[], description="The first 20, in `zh` and `en`.")
     undo: Undo | None = None
 
+    @model_validator(mode="after")
+    def _quoting_no_address(self) -> Self:
+        """Format 2 named a feed's first poll by its address. The feed may be gone by now."""
+        if self.way == "subscription" and (address := _HOST_AND_PATH.fullmatch(self.name)):
+            self.name = address[1]
+        return self
+
     @property
     def can_be_undone(self) -> bool:
         return self.state in (*IN_FORCE, "undoing")
@@ -67,7 +84,7 @@ class ImportRecord(Record):
 def find_import(store: Store, import_id: str) -> ImportRecord:
     if record := Records(store, ImportRecord).get(import_id):
         return record
-    raise NotFound(f"There is no import with the id {import_id[:100]!r}.")
+    raise NotFound(say("import_error.missing", id=import_id[:100]))
 
 
 def past_imports(

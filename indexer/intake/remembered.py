@@ -4,7 +4,7 @@ from datetime import tzinfo
 
 from engine.records import Record, Records
 from engine.store import Store
-from indexer.files.choices import CHOICES_KEPT, Choices, Memory
+from indexer.files.options import CHOICES_KEPT, Choices, Memory
 
 
 class TableChoices(Record):

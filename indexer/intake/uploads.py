@@ -5,7 +5,7 @@ Nothing is kept between two requests, so any process of the service can answer a
 
 import threading
 from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -18,14 +18,14 @@ from corpus.errors import InputError
 from engine.errors import EngineError
 from engine.store import Store
 from indexer.files import Notice, ReadOptions, Rejection, read_entries
-from indexer.files.choices import Memory
-from indexer.files.messages import Language
+from indexer.files.options import Memory
 from indexer.files.rejects import rejects_entry
 from indexer.files.rejects_workbook import is_tabular, rejects_workbook
 from indexer.history.recording import Recording
-from indexer.importer import ImportSummary, import_articles
-from indexer.intake.previews import saved_upload
-from indexer.intake.remarks import Remarks
+from indexer.intake.previews import Remarks, saved_upload
+from indexer.writing.importer import ImportSummary, import_articles
+from phrases import Language
+from phrases.fields import Said
 
 MAX_REJECTS_CHARS = 5_000_000
 
@@ -41,7 +41,7 @@ class ImportStatus(Remarks):
     import_id: str | None = Field(default=None, description="By which it can be undone.")
     stories: int = Field(default=0, description="In the whole index, once finished.")
     stories_exact: bool = True
-    failure: str | None = None
+    failure: Said | None = None
     rejects_file: str = Field(default="", description="The rejected rows, to mend and import.")
     rejects_whole: bool = Field(default=True, description="False beyond five million characters.")
     rejects_workbook: str = Field(
@@ -57,14 +57,18 @@ def import_upload(
     memory: Memory | None = None,
     language: Language | None = None,
     by: str = "",
+    on_end: Callable[[ImportStatus], None] = lambda _: None,
 ) -> Iterator[ImportStatus]:
-    """A status after each batch. The import goes on to its end even if nobody listens."""
+    """A status after each batch. The import goes on to its end even if nobody listens.
+
+    `on_end` gets the last status, before any listener does.
+    """
     store.live("articles")  # An engine that is down is told at once, by the status code.
     statuses: SimpleQueue[ImportStatus | None] = SimpleQueue()
     with ExitStack() as stack:
         path = stack.enter_context(saved_upload(file, name))
         run = _Run(store, name, path, options, memory, language, statuses, by)
-        threading.Thread(target=run.to_the_end, args=(stack.pop_all(),), daemon=True).start()
+        threading.Thread(target=run.to_the_end, args=(stack.pop_all(), on_end), daemon=True).start()
     return iter(statuses.get, None)
 
 
@@ -88,7 +92,7 @@ class _Run:
         self._rejects_chars = 0
         self._items = read_entries([path], options, self._note_bytes, memory)
 
-    def to_the_end(self, saved_file: ExitStack) -> None:
+    def to_the_end(self, saved_file: ExitStack, on_end: Callable[[ImportStatus], None]) -> None:
         ending: dict[str, object] = {"state": "failed"}
         try:
             with saved_file:
@@ -106,6 +110,7 @@ class _Run:
             ending["failure"] = str(error)
         finally:
             try:
+                on_end(self._changed(ending))
                 self._tell(**ending, **self._rejects_files())
             finally:
                 self._statuses.put(None)
@@ -135,5 +140,8 @@ class _Run:
                 self._rejects.append((named, entry))
 
     def _tell(self, **changes: object) -> None:
-        self._status = self._status.model_copy(update=changes | {"import_id": self._recording.id})
+        self._status = self._changed(changes)
         self._statuses.put(self._status.model_copy(deep=True))
+
+    def _changed(self, changes: dict[str, object]) -> ImportStatus:
+        return self._status.model_copy(update=changes | {"import_id": self._recording.id})

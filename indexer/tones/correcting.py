@@ -4,30 +4,22 @@ from corpus.article import key_of
 from corpus.tone import Tone
 from engine.records import Records
 from engine.store import Store
-from indexer.index_writer import IndexWriter
-from indexer.lookups import lookup
-from indexer.stories import story_of
-from indexer.tones.corrections import IS_CORRECTED, Correction, Scope, reach_in_story
-from indexer.turns import write_turn
-
-# Every write to a corrected story reads the names. The other copies take the tone from these.
-MAX_NAMED = 1_000
+from indexer.stories.lookups import lookup, story_of
+from indexer.stories.reach import Reach, Scope, names_for, release
+from indexer.tones.corrections import IS_CORRECTED, Correction
+from indexer.writing.index_writer import IndexWriter
+from indexer.writing.turns import write_turn
 
 
 def correct_tone(store: Store, article_id: str, tone: Tone, scope: Scope = "article") -> None:
     """Replaces an earlier correction of the same scope."""
     with write_turn(store) as writer:
         story = story_of(store, article_id)
-        named = {article_id}
-        record_id = _own_id(article_id)
-        if scope == "story":
-            named |= _earliest_of(writer, story)
-            record_id = f"story-{writer.turn}"
+        named = names_for(store, article_id, story, scope)
+        record_id = f"story-{writer.turn}" if scope == "story" else _own_id(article_id)
         writer.confirm_sole_writer()
         Records(store, Correction).put(
-            Correction(
-                id=record_id, tone=tone, scope=scope, articles=sorted(named), turn=writer.turn
-            )
+            Correction(id=record_id, tone=tone, scope=scope, articles=named, turn=writer.turn)
         )
         if scope == "story":
             _release(writer, story)
@@ -52,22 +44,8 @@ def _own_id(article_id: str) -> str:
     return f"article-{key_of(article_id):016x}"
 
 
-def _earliest_of(writer: IndexWriter, story: int) -> set[str]:
-    query = {"term": {"story": story}}
-    body = {"query": query, "sort": ["oldest", "key"], "size": MAX_NAMED - 1, "_source": False}
-    return {
-        hit["_id"] for hit in writer.store.engine.search(writer.index.name, body)["hits"]["hits"]
-    }
-
-
 def _release(writer: IndexWriter, story: int) -> None:
-    """End the story's earlier corrections. They still hold for what has left it since."""
-    records = Records(writer.store, Correction)
-    for correction in reach_in_story(writer.store, story).corrections:
-        if correction.scope == "story" and correction.turn < writer.turn:
-            # Deleted articles are dropped too, or importing one again would revive the correction.
-            stored = writer.store.engine.get(writer.index.name, correction.articles, ["story"])
-            if elsewhere := [id_ for id_, each in stored.items() if each["story"] != story]:
-                records.put(correction.but(articles=elsewhere))
-            else:
-                records.remove(correction.id)
+    """End the story's earlier corrections."""
+    for correction in Reach.in_story(writer.store, Correction, story).of_story(story):
+        if correction.turn < writer.turn:
+            release(writer.store, correction, story)

@@ -8,6 +8,7 @@ from corpus.tone.model import ToneModel, shipped_model
 from engine.errors import IncompatibleData
 from engine.state import SharedValue
 from engine.store import IndexVersion, Store
+from phrases import say
 
 SHIPPED = ""
 """Both the name and the packed form of the shipped model, which is never stored."""
@@ -31,9 +32,7 @@ def packed_model(store: Store, name: str) -> str:
         return SHIPPED
     if saved := _saved(store, name).read():
         return str(saved["weights"])
-    raise IncompatibleData(
-        f"The index's tone model {name} is missing. Run `tingchao tone reset`, or train again."
-    )
+    raise IncompatibleData(say("engine_error.no_tone_model", name=name))
 
 
 def forget_model(store: Store, replaced: IndexVersion) -> None:

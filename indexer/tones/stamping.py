@@ -7,14 +7,15 @@ from corpus.document import tone_of
 from corpus.tone import Tone
 from engine.connection import Json
 from engine.store import IndexVersion, Store
-from indexer.lookups import lookup
-from indexer.prepared import Prepared
-from indexer.tones.corrections import IS_CORRECTED, IS_NAMED, Correction, Reach, named_articles
+from indexer.stories.lookups import lookup
+from indexer.stories.reach import ReachOfWrite
+from indexer.tones.corrections import IS_CORRECTED, IS_NAMED, Correction, tone_after
 from indexer.tones.models import SHIPPED, model_name, model_of
+from indexer.writing.prepared import Prepared
 
 
 class ToneStamps:
-    """Made before a write, for the stories as they will be after it."""
+    """A `Stamper`, made before a write for the stories as they will be after it."""
 
     def __init__(
         self,
@@ -24,29 +25,18 @@ class ToneStamps:
         arriving: Collection[Prepared],
         deleted: Collection[str],
     ) -> None:
-        """`placed` gives the story of each article that is about to be stored."""
         self._store, self._index, self._placed = store, index.name, placed
         self._own_model = None if model_name(index) == SHIPPED else model_of(store, index)
         self._own_tones = self._guess_anew(arriving)
-        self._stories: set[int] = set()
-        self._named: dict[str, Json] = {}
-        self._reach: Reach | None = None
-        if not store.is_used(Correction.KIND):  # Nobody has ever corrected a tone.
-            return
-        written = {*placed, *deleted}
-        # A named article that leaves a story may take the story's correction with it.
-        leaving = lookup(store.engine, index.name, "id", written, ["story"], IS_NAMED)
-        self._stories = {*placed.values(), *(document["story"] for document in leaving)}
-        named = named_articles(store, index.name, self._stories)
-        self._named = {id_: document for id_, document in named.items() if id_ not in written}
-        staying = {id_: document["story"] for id_, document in self._named.items()}
-        self._reach = Reach(store, {**staying, **placed})
+        self._reach: ReachOfWrite[Correction] | None = None
+        if store.is_used(Correction.KIND):  # Or else nobody has ever corrected a tone.
+            self._reach = ReachOfWrite(store, Correction, index.name, placed, deleted, ["tone"])
 
     def stamp(self, placed: Prepared) -> Prepared:
         """Articles are prepared with the shipped model, so most stay as they are."""
         reach = self._reach
-        if reach and (correction := reach.of_article(placed.id, self._placed[placed.id])):
-            corrected = {"tone": correction.tone, "tone_by": "person"}
+        if reach and (tone := tone_after(reach.of_article(placed.id, self._placed[placed.id]))):
+            corrected = {"tone": tone, "tone_by": "person"}
             return placed.amended(corrected | {"in_correction": reach.names(placed.id)})
         if not self._own_model:
             return placed
@@ -58,14 +48,13 @@ class ToneStamps:
         if not (reach := self._reach):
             return set()
         outdated = set()
-        for article_id, document in self._named.items():
-            correction = reach.of_article(article_id, document["story"])
-            if not (reach.names(article_id) and correction and correction.tone == document["tone"]):
+        for article_id, document in reach.bystanders.items():
+            tone = tone_after(reach.of_article(article_id, document["story"]))
+            if not (reach.names(article_id) and tone == document["tone"]):
                 outdated.add(article_id)
         stories_by_tone: dict[Tone | None, list[int]] = defaultdict(list)
-        for story in self._stories:
-            correction = reach.of_story(story)
-            stories_by_tone[correction.tone if correction else None].append(story)
+        for story in reach.stories:
+            stories_by_tone[tone_after(reach.of_story(story))].append(story)
         for tone, stories in stories_by_tone.items():
             found = lookup(self._store.engine, self._index, "story", stories, ["id"], _unlike(tone))
             outdated.update(document["id"] for document in found)

@@ -6,11 +6,17 @@ from itertools import chain, islice
 
 from corpus.article import Article
 from corpus.errors import InputError, OverLimit
-from corpus.tone.adapting import MIN_EXAMPLES, Adapted, adapted
 from corpus.tone.features import READ_CHARS, opening_of
-from corpus.tone.fitting import Example
+from corpus.tone.fitting import (
+    MIN_EXAMPLES,
+    Adapted,
+    Example,
+    Scores,
+    adapted,
+    guesses_of,
+    scores_of,
+)
 from corpus.tone.model import GENRES, Genre, ToneModel, genre_of, shipped_model
-from corpus.tone.scoring import Scores, guesses_of, scores_of
 from engine.connection import Json
 from engine.store import Store
 from indexer.tones.corrections import IS_NAMED
@@ -19,6 +25,10 @@ from indexer.tones.models import model_of
 MAX_EXAMPLES = 100_000
 _UNLABELLED_OF_A_GENRE = 3_000
 _MOST_SCANNED = 30_000
+
+
+class TooFewLabels(InputError):
+    """For both genres."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +54,7 @@ def train(store: Store, from_files: Iterable[Example] = ()) -> Training:
     }
     too_few = {genre: len(each) for genre, each in examples.items() if len(each) < MIN_EXAMPLES}
     if len(too_few) == len(GENRES):
-        raise InputError(
+        raise TooFewLabels(
             f"Training needs at least {MIN_EXAMPLES} different labelled news articles or posts, "
             f"and has {too_few['news']} and {too_few['posts']}. "
             "Correct more tones, or name files that have a tone column."
@@ -86,6 +96,5 @@ def _in_fixed_order(store: Store, query: Json) -> Iterator[Json]:
 
 def _opening(article: Article) -> Article:
     """Only what the model reads, so that many fit in memory."""
-    return Article(
-        id=article.id, title=article.title, content=article.content.lstrip()[:READ_CHARS]
-    )
+    opening = article.content.lstrip()[:READ_CHARS]
+    return shipped_model().as_read(Article(id=article.id, title=article.title, content=opening))

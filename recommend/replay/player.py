@@ -1,7 +1,8 @@
 """Plays a log in time order, building each night, and stops wherever a reader moves on."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
@@ -10,11 +11,9 @@ from tempfile import TemporaryDirectory
 from corpus.errors import InputError
 from engine.store import Store
 from recommend.batch import Batch
-from recommend.pace import paced
-from recommend.replay.catalogue import ReplayCatalogue
-from recommend.replay.history import ReplayHistory
+from recommend.replay.memory import ReplayCatalogue, ReplayHistory
 from recommend.runners import DuckDbRunner
-from recommend.settings import RecommendSettings, Strategy
+from recommend.settings import RecommendSettings, Strategy, paced
 from recommend.sources import Candidate, Card
 from recommend.strategies import Ranker
 from recommend.trails import Act
@@ -85,3 +84,43 @@ class Replay:
         build = batch.surveyed(self.played, self.settings)
         lists = batch.neighbours(paced(self.settings, build.pace), DuckDbRunner())
         self.history.publish(build, lists)
+
+
+SIZE = 10
+
+
+@dataclass(frozen=True)
+class Quality:
+    moves: int
+    hit_rate: float
+    ndcg: float
+    coverage: float
+    """Of the stories that readers moved on to, the share that any list held."""
+
+
+@dataclass
+class Tally:
+    gains: list[float] = field(default_factory=list)
+    _shown: set[int] = field(default_factory=set)
+    _opened: set[int] = field(default_factory=set)
+
+    def add(self, stories: Sequence[int], opened: int) -> None:
+        self.gains.append(1 / math.log2(stories.index(opened) + 2) if opened in stories else 0.0)
+        self._shown.update(stories)
+        self._opened.add(opened)
+
+    def quality(self) -> Quality:
+        if not (moves := len(self.gains)):
+            raise InputError("No reader went on to a new story in those days. Try more --days.")
+        coverage = len(self._shown & self._opened) / len(self._opened)
+        return Quality(moves, sum(map(bool, self.gains)) / moves, sum(self.gains) / moves, coverage)
+
+
+def evaluate(
+    replay: Replay, moves: Iterable[Move], strategies: Sequence[Strategy]
+) -> dict[Strategy, Quality]:
+    tallies = {strategy: Tally() for strategy in strategies}
+    for move in moves:
+        for strategy, tally in tallies.items():
+            tally.add([each.story for each in replay.shown(move, strategy, SIZE)], move.next_story)
+    return {strategy: tally.quality() for strategy, tally in tallies.items()}

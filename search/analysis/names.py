@@ -5,11 +5,11 @@ from functools import cache
 
 from pydantic import BaseModel
 
-from corpus.folding import fold
-from search.analysis.overview import Share
+from corpus.text.folding import fold
+from search.analysis.reach import Share
 from search.paging.ranking import Ranking
-from search.query.clauses import field_of
 from search.query.criteria import Label
+from search.query.filters import field_of
 
 MAX_NAMES = 100
 # An engine takes a pattern of 1,000 characters, and each typed one becomes several.

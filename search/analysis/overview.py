@@ -8,10 +8,13 @@ from pydantic import BaseModel, Field
 from corpus.article import headline_of
 from corpus.document import story_id_of
 from engine.connection import Json
+from search.analysis.reach import Reach, Share, reach
 from search.analysis.timeline import Timeline, timeline
 from search.analysis.tones import ToneShare, tone_shares
+from search.paging.counting import hits_of_each
+from search.paging.coverage import Pending, pending_of
 from search.paging.ranking import Ranking
-from search.paging.trials import hits_of_each
+from search.query.doubts import QueryWarnings, warnings_about
 from search.query.expressions import sought_keywords
 from search.query.syntax import quoted
 
@@ -21,11 +24,6 @@ _SAMPLED_STORIES = 200
 _CANDIDATE_WORDS = 60
 
 
-class Share(BaseModel):
-    name: str
-    articles: int
-
-
 class CopiedStory(BaseModel):
     story_id: str
     id: str = Field(description="The story's earliest matching article.")
@@ -33,14 +31,16 @@ class CopiedStory(BaseModel):
     copies: int
 
 
-class Overview(BaseModel):
+class Overview(Reach):
     timeline: Timeline
-    sources: list[Share]
+    sources: list[Share] = Field(description="As they are stored. `outlets` joins their names.")
     categories: list[Share]
     stories: list[CopiedStory]
     words: list[Share] = Field(description="Commoner here than in the index, most telling first.")
-    authors: list[Share] = []
+    authors: list[Share] = Field(default=[])
     tones: list[ToneShare] = Field(default=[], description="Empty until an upgrade has ended.")
+    pending: Pending = None
+    warnings: QueryWarnings = Field(default=[])
 
 
 def overview(ranking: Ranking) -> Overview:
@@ -52,6 +52,9 @@ def overview(ranking: Ranking) -> Overview:
         words=_distinctive_words(ranking),
         authors=top_shares(ranking, "author"),
         tones=tone_shares(ranking),
+        pending=pending_of(ranking),
+        warnings=warnings_about(ranking.search.q),
+        **dict(reach(ranking)),
     )
 
 
@@ -111,7 +114,7 @@ def _proposed_words(ranking: Ranking) -> list[str]:
     }
     hits = ranking.snapshot.search(sample)["hits"]["hits"]
     proposals = Counter(word for hit in hits for word in hit["_source"].get("keywords", ()))
-    typed = " ".join(keyword.text for keyword in sought_keywords(ranking.expression))
+    typed = " ".join(keyword.text for keyword in sought_keywords(ranking.resolved.expression))
     return [word for word, _ in proposals.most_common() if word not in typed][:_CANDIDATE_WORDS]
 
 

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from corpus.document import UNDATED
 from engine.connection import Json
 from search.paging.ranking import Ranking
+from search.query.filters import DATE_ONLY
 
 TICK = timedelta(milliseconds=1)
 
@@ -25,15 +26,30 @@ class Span:
     last: datetime | None
     undated: int
     has_strays: bool = False
+    date_only: int = 0
+    hourly: bool = True
+
+
+def suits_hours(date_only: int, dated: int) -> bool:
+    """Figures by the hour leave out the articles that have only a date, so those must be few."""
+    return 4 * date_only < dated
 
 
 def span_of(ranking: Ranking) -> Span:
-    answer = ranking.aggregate({"times": _TIMES, "undated": {"missing": {"field": "published_at"}}})
+    lacking = {"undated": {"missing": {"field": "published_at"}}, "dates": {"filter": DATE_ONLY}}
+    answer = ranking.aggregate({"times": _TIMES, **lacking})
     every, undated = answer["times"], answer["undated"]["doc_count"]
     if not every["count"]:
         return Span(None, None, undated)
-    kept = _without_strays(ranking, every)
-    return Span(moment_at(kept["min"]), moment_at(kept["max"]), undated, kept is not every)
+    kept, date_only = _without_strays(ranking, every), answer["dates"]["doc_count"]
+    return Span(
+        first=moment_at(kept["min"]),
+        last=moment_at(kept["max"]),
+        undated=undated,
+        has_strays=kept is not every,
+        date_only=date_only,
+        hourly=suits_hours(date_only, every["count"]),
+    )
 
 
 def _without_strays(ranking: Ranking, every: Json) -> Json:

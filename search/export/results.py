@@ -5,9 +5,12 @@ from datetime import UTC, date, datetime
 
 from corpus.dates import as_known
 from corpus.document import TONE_AND_HEAT_FIELDS, StoredArticle, is_date_only
+from corpus.outlets.credits import credited_origin
+from engine.ahead import read_ahead
 from engine.connection import Json
-from search.export.files import Format, Headers, file_of
-from search.paging.hits import tone_and_heat_of
+from phrases import translate
+from search.export.files import Format, Headers, columns_of, file_of
+from search.paging.hits import mention_of, tone_and_heat_of
 from search.paging.pager import Result
 from search.paging.ranking import Ranking
 from search.paging.results import walk
@@ -15,35 +18,33 @@ from search.query.criteria import Search
 from search.query.flags import Triage
 from search.service import Service
 
-_COLUMNS = (
-    ("id", "文章ID", 20),
-    ("title", "标题", 50),
-    ("source", "来源", 14),
-    ("published_at", "发布时间", 18),
-    ("copies", "相似篇数", 10),
-    ("first_source", "首发来源", 14),
-    ("first_published_at", "首发时间", 18),
-    ("url", "链接", 30),
-    ("author", "作者", 12),
-    ("category", "分类", 10),
-    ("tags", "标签", 12),
-    ("story_id", "故事ID", 18),
-    ("content", "正文", 60),
-    ("extra", "其他字段", 20),
-    ("tone", "倾向", 8),
-    ("tone_by", "倾向来源", 10),
-    ("reposts", "转发合计", 10),
-    ("comments", "评论合计", 10),
-    ("likes", "点赞合计", 10),
-    ("views", "阅读合计", 10),
-    ("engagement", "互动合计", 10),
+_COLUMNS = columns_of(
+    "result_column",
+    id=20,
+    title=50,
+    source=14,
+    published_at=18,
+    copies=10,
+    first_source=14,
+    first_published_at=18,
+    url=30,
+    author=12,
+    category=10,
+    tags=12,
+    story_id=18,
+    content=60,
+    extra=20,
+    tone=8,
+    tone_by=10,
+    reposts=10,
+    comments=10,
+    likes=10,
+    views=10,
+    engagement=10,
 )
-_TRIAGE_COLUMNS = (("flag", "研判标记", 10), ("assignee", "负责人", 10), ("notes", "研判备注", 40))
-_IN_CHINESE = {
-    "flag": {"important": "重要", "handled": "已处理", "irrelevant": "无关"},
-    "tone": {"negative": "负面", "neutral": "中性", "positive": "正面"},
-    "tone_by": {"model": "模型推测", "supplied": "文件自带", "person": "人工校正"},
-}
+_TRIAGE_COLUMNS = columns_of("triage_column", flag=10, assignee=10, notes=40)
+_MENTION_COLUMNS = columns_of("mention_column", role=10, risk=10, evidence=60)
+_WORDED_FIELDS = ("flag", "tone", "tone_by")
 
 
 def export(
@@ -52,16 +53,21 @@ def export(
     """The file in pieces. A faulty search raises here, before the first piece."""
     ranking, batches = walk(service, search)
     is_table = file_format != "jsonl"
-    records = (record for batch in batches for record in _records(ranking, batch, is_table))
+    traced = read_ahead((batch, _earliest_documents(ranking, batch)) for batch in batches if batch)
+    records = (record for each in traced for record in _records(ranking, *each, is_table))
     if headers == "zh" and is_table:
         records = (_in_chinese(record) for record in records)
-    columns = (*_COLUMNS, *_TRIAGE_COLUMNS) if search.flags_of else _COLUMNS
+    columns = (
+        *_COLUMNS,
+        *(_MENTION_COLUMNS if search.subject_id else ()),
+        *(_TRIAGE_COLUMNS if search.flags_of else ()),
+    )
     return file_of(records, columns, file_format, headers)
 
 
-def _records(ranking: Ranking, results: list[Result], is_table: bool) -> Iterator[Json]:
-    if not results:
-        return
+def _records(
+    ranking: Ranking, results: list[Result], earliest: dict[int, Json], is_table: bool
+) -> Iterator[Json]:
     zone = ranking.now.tzinfo or UTC
 
     def time_of(document: Json) -> date | None:
@@ -71,31 +77,29 @@ def _records(ranking: Ranking, results: list[Result], is_table: bool) -> Iterato
         date_only = is_table and is_date_only(document, zone)
         return as_known(datetime.fromisoformat(moment), date_only, zone)
 
-    earliest = _earliest_documents(ranking, results)
     for result in results:
         stored = StoredArticle.from_document(result.hit.document, zone)
-        first = earliest[stored.story]
+        first, mention = earliest[stored.story], mention_of(result, ranking)
         yield stored.article.model_dump() | {
             "published_at": time_of(result.hit.document),
             "story_id": stored.story_id,
             "copies": result.copies,
-            "first_source": first.get("source") or first.get("author"),
+            "first_source": credited_origin(first["content"]) or first["source"] or first["author"],
             "first_published_at": time_of(first),
             **dict.fromkeys(TONE_AND_HEAT_FIELDS),
-            **tone_and_heat_of(result, ranking),
+            **tone_and_heat_of(result, ranking, mention),
+            **(mention.model_dump(include={"role", "risk", "evidence"}) if mention else {}),
             **(_triage_cells(ranking.flags.of(stored.story)) if ranking.flags else {}),
         }
 
 
 def _earliest_documents(ranking: Ranking, results: list[Result]) -> dict[int, Json]:
-    """By story, whether or not that copy matches. Most are at hand, and are not read again."""
+    """By story, whether or not that copy matches. Most have one article, which is at hand."""
     by_age = ranking.everything(sort="oldest")
-    at_hand = {result.hit.document["key"]: result.hit.document for result in results}
-    groups = by_age.groups("story", {document["story"] for document in at_hand.values()})
-    found = {story: at_hand[key] for story in groups if (key := groups[story].best.key) in at_hand}
-    if others := groups.keys() - found.keys():
-        parts = ["source", "author", "published_at", "date_only"]
-        found |= by_age.best_documents("story", others, parts)
+    found = {result.hit.document["story"]: result.hit.document for result in results}
+    if copied := [story for story, size in by_age.sizes("story", found).items() if size > 1]:
+        parts = ["content", "source", "author", "published_at", "date_only"]
+        found |= by_age.best_documents("story", copied, parts)
     return found
 
 
@@ -106,6 +110,6 @@ def _triage_cells(triage: Triage) -> Json:
 
 
 def _in_chinese(record: Json) -> Json:
-    return record | {
-        field: words.get(record.get(field, "")) for field, words in _IN_CHINESE.items()
-    }
+    codes = {field: f"cell.{record[field]}" for field in _WORDED_FIELDS if record.get(field)}
+    codes |= {field: f"{field}.{record[field]}" for field in ("role", "risk") if record.get(field)}
+    return record | {field: translate(code, "zh") for field, code in codes.items()}

@@ -1,11 +1,11 @@
 """Tables that Excel opens as written: text stays text, and never becomes a formula."""
 
-import csv
-import io
+import codecs
 import re
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime
+from itertools import chain
 from urllib.parse import quote
 
 import xlsxwriter
@@ -32,17 +32,14 @@ _NUMBER_OR_DATE = re.compile(r"\d[\d.,:/eE+-]*")
 
 
 def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Iterator[bytes]:
-    pending = io.StringIO()
-    pending.write("\ufeff")  # Without it, Excel reads the file in the system's code page.
-    writer = csv.writer(pending)
-    writer.writerow(header)
-    for row in rows:
-        writer.writerow(map(_csv_cell, row))
-        if pending.tell() > PIECE_BYTES:
-            yield pending.getvalue().encode()
-            pending.seek(0)
-            pending.truncate()
-    yield pending.getvalue().encode()
+    """What the `csv` module would write. It takes longer over a text than all the rest does."""
+    pending = bytearray(codecs.BOM_UTF8)  # Or Excel reads the file in the system's code page.
+    for cells in chain([map(_quoted, header)], (map(_csv_cell, row) for row in rows)):
+        pending += f"{','.join(cells)}\r\n".encode()
+        if len(pending) > PIECE_BYTES:
+            yield bytes(pending)
+            pending.clear()
+    yield bytes(pending)
 
 
 def xlsx_bytes(
@@ -97,18 +94,22 @@ def _is_clickable(cell: Cell) -> bool:
     return len(quote(cell, safe="%/:?=&#")) <= _MAX_LINK_CHARS
 
 
-def _csv_cell(cell: Cell) -> str | float:
-    if isinstance(cell, int | float):
+def _csv_cell(cell: Cell) -> str:
+    if not isinstance(cell, str):
+        return f"{cell:%Y-%m-%d %H:%M:%S}" if isinstance(cell, datetime) else str(cell)
+    if not cell:
         return cell
-    if isinstance(cell, datetime):
-        return f"{cell:%Y-%m-%d %H:%M:%S}"
-    if isinstance(cell, date):
-        return cell.isoformat()
     if _FORMULA_START.match(cell):
         cell = f"'{cell}"
     elif _NUMBER_OR_DATE.fullmatch(cell):
         cell += "\t"  # Otherwise a long id is rounded to 4.75E+15.
-    return _fitted(cell)
+    return _quoted(_fitted(cell))
+
+
+def _quoted(text: str) -> str:
+    if "\n" in text or "," in text or '"' in text or "\r" in text:
+        return '"' + text.replace('"', '""') + '"'
+    return text
 
 
 def _xlsx_text(text: str) -> str:
@@ -117,8 +118,8 @@ def _xlsx_text(text: str) -> str:
 
 
 def _fitted(text: str) -> str:
-    units = text.encode("utf-16-le")
-    if len(units) <= 2 * MAX_CELL_UNITS:
+    is_short = 2 * len(text) <= MAX_CELL_UNITS  # A character takes two units at most.
+    if is_short or len(units := text.encode("utf-16-le")) <= 2 * MAX_CELL_UNITS:
         return text
     room = 2 * (MAX_CELL_UNITS - len(CUT_NOTICE))
     return units[:room].decode("utf-16-le", "ignore") + CUT_NOTICE

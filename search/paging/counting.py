@@ -1,14 +1,26 @@
 """How many articles match, and how many results they fold into."""
 
+from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
+from more_itertools import chunked
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
-from corpus.hamming import greedy_keepers, packed
+from corpus.reprints.fingerprints import greedy_keepers, packed
+from engine.connection import Json
+from engine.errors import TooManyClauses
+from engine.upgrade import UpgradePending
+from search.paging.coverage import Pending, Unlisted, left_out_of, pending_of
 from search.paging.pager import FOLDED_FIELD
 from search.paging.ranking import Ranking
+from search.query.clauses import match_clause, require_fields
+from search.query.doubts import QueryWarnings, warnings_about
+from search.query.errors import QueryError
+from search.query.synonyms.expansion import expanded
+from search.query.syntax import parse
 
 MAX_EXACT_MATCHES = 250_000
 MAX_EXACT_SIMHASH_MATCHES = 60_000
@@ -21,6 +33,16 @@ class Count(BaseModel):
     exact: bool = Field(
         description="If false, `results` is an estimate, or with `dedup=simhash` a lower bound."
     )
+    pending: Pending = None
+    left_out: Unlisted = None
+    warnings: QueryWarnings = []
+
+
+def count_and_coverage(ranking: Ranking) -> Count:
+    """With what a search by subject leaves out, which costs a request more."""
+    coverage = {"pending": pending_of(ranking), "left_out": left_out_of(ranking)}
+    warnings = warnings_about(ranking.search.q)
+    return count(ranking).model_copy(update={**coverage, "warnings": warnings})
 
 
 def count(ranking: Ranking) -> Count:
@@ -67,3 +89,26 @@ def leading_values(ranking: Ranking, field: str) -> list[Any]:
         if len(ranked) >= MAX_EXACT_SIMHASH_MATCHES:
             break
     return ranked
+
+
+QUERIES_AT_ONCE = 100
+
+
+def hits_of_each(scope: Ranking, queries: Iterable[str]) -> dict[str, int]:
+    """Among the scope's matches, in the order given. A query that cannot be run is left out."""
+    snapshot = scope.snapshot
+    clauses: dict[str, Json] = {}
+    for query in queries:
+        with suppress(QueryError, UpgradePending):
+            require_fields(expression := parse(query), snapshot)
+            widened = expanded(expression, snapshot)[0]
+            clauses[query] = match_clause(widened, snapshot.format, scope.search.subject_id)
+    counts: dict[str, int] = {}
+    for batch in chunked(clauses, QUERIES_AT_ONCE):
+        filters = [clauses[query] for query in batch]
+        with suppress(TooManyClauses):
+            any_of_them = {"bool": {"should": filters}}
+            answer = scope.aggregate({"each": {"filters": {"filters": filters}}}, [any_of_them])
+            for query, bucket in zip(batch, answer["each"]["buckets"], strict=True):
+                counts[query] = bucket["doc_count"]
+    return counts

@@ -1,28 +1,29 @@
-"""The opaque cursor: a snapshot's handle and a position, sealed to one search."""
+"""The opaque cursor: a snapshot's handle and a position, sealed to one search.
+
+A place among an article's copies needs no snapshot, so that cursor never expires.
+"""
 
 import base64
 import math
 import struct
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from hashlib import blake2b
 
 from corpus.errors import InputError
 from engine.snapshots import HANDLE_BYTES
+from phrases import say
 from search.paging.ranking import Position
 from search.query.criteria import Search
 
 _LAYOUT = struct.Struct(f">{HANDLE_BYTES}sI?fqq")
 _SEAL_BYTES = 9
-_CRITERIA_OF_FORMAT_1 = 10
 
 
 class CursorError(InputError):
     def __init__(self) -> None:
-        super().__init__(
-            "This cursor is damaged or belongs to another search. Send it unchanged with the "
-            "parameters of the search that gave it, or start again without one."
-        )
+        super().__init__(say("search_error.cursor"))
 
 
 @dataclass(frozen=True)
@@ -52,10 +53,26 @@ class Cursor:
 
 def _sealed(payload: bytes, search: Search) -> str:
     # A checksum, not a signature: a made-up cursor shows nothing that a search would not.
-    criteria = [(name, getattr(search, name)) for name in Search.model_fields]
-    # A later criterion counts only where it is used, so that a walk outlasts a new release.
-    earlier, later = criteria[:_CRITERIA_OF_FORMAT_1], criteria[_CRITERIA_OF_FORMAT_1:]
-    used = [(name, value) for name, value in later if value != Search.model_fields[name].default]
-    stated = ascii([*(value for _, value in earlier), *used])
+    stated = ascii(search.model_dump(include=set(Search.model_fields), exclude_defaults=True))
     seal = blake2b(payload + stated.encode(), digest_size=_SEAL_BYTES).digest()
     return base64.urlsafe_b64encode(payload + seal).decode()
+
+
+_PLACE = struct.Struct(">qq")
+
+
+def cursor_at(place: Sequence[int], article_id: str) -> str:
+    """`place` is a copy's `oldest` and `key`."""
+    packed = _PLACE.pack(*place)
+    checksum = blake2b(packed + article_id.encode(), digest_size=8).digest()
+    return base64.urlsafe_b64encode(packed + checksum).decode()
+
+
+def place_in(cursor: str, article_id: str) -> list[int]:
+    try:
+        place = list(_PLACE.unpack_from(base64.urlsafe_b64decode(cursor)))
+        if cursor == cursor_at(place, article_id):
+            return place
+    except (ValueError, struct.error):
+        pass
+    raise InputError(say("search_error.cursor_of_copies"))

@@ -3,8 +3,9 @@
 from pydantic import BaseModel, Field
 
 from corpus.errors import NotFound
-from search.paging.copy_cursor import cursor_at, place_in
+from phrases import say
 from search.paging.counting import greedy_pass
+from search.paging.cursor import cursor_at, place_in
 from search.paging.hits import SearchHit, hit_of
 from search.paging.pager import FOLDED_FIELD, Result
 from search.paging.ranking import Position, Ranking
@@ -27,7 +28,7 @@ def folded_into(service: Service, search: Search, article_id: str, cursor: str =
     index = service.store.index("articles")
     found = service.store.engine.get(index, [article_id], [field]) if article_id else {}
     if not found:
-        raise NotFound(f"There is no article with the id {article_id!r}.")
+        raise NotFound(say("article_error.missing", id=article_id))
     value = found[article_id][field]
 
     def read(ranking: Ranking) -> Folded:

@@ -1,4 +1,4 @@
-"""The hot results of `sort=copies` and `sort=engagement`, hottest first.
+"""The hot results of `sort=copies`, `sort=engagement` and `sort=risk`, hottest first.
 
 Heat is a sum over a result's matching copies, so no article can store it. One aggregation on the
 walk's snapshot ranks the results that have any, and the rest follow in the ranking's own order.
@@ -12,9 +12,12 @@ from typing import Any
 import orjson
 
 from engine.snapshots import Snapshot
+from indexer.subjects.verdicts import mentions_in
+from phrases import say
 from search.paging.counting import MAX_EXACT_SIMHASH_MATCHES, greedy_pass, leading_values
 from search.paging.pager import FOLDED_FIELD, Result, judge_for, read_page
 from search.paging.ranking import Hit, Position, Ranking
+from search.paging.risks import Harm, harms_by, worst_first
 from search.query.errors import QueryError
 
 MAX_HOT_RESULTS = 10_000
@@ -48,7 +51,10 @@ def read_by_heat(
 
 def is_past_limit(ranking: Ranking, result: Result) -> bool:
     """Whether a result has heat, but was not ranked by it."""
-    has_heat = {"copies": result.copies > 1, "engagement": result.hit.document.get("engagement")}
+    document = result.hit.document
+    has_heat = {"copies": result.copies > 1, "engagement": document.get("engagement")}
+    if ranking.search.sort == "risk":
+        has_heat["risk"] = mentions_in(document)[ranking.search.subject_id].tone == "negative"
     return bool(has_heat.get(ranking.search.sort)) and result.hit.position.minus_score != HOT
 
 
@@ -67,6 +73,8 @@ def _results(ranking: Ranking, hot: Hottest, values: Sequence[Any]) -> list[Resu
 
 
 def _hottest(ranking: Ranking) -> Hottest:
+    if ranking.search.sort == "risk":
+        return _riskiest(ranking)
     by_copies = ranking.search.sort == "copies"
     if by_copies and ranking.search.dedup == "off":
         return {}
@@ -99,17 +107,42 @@ def _hottest_values(snapshot: Snapshot, query: bytes, field: str, by_copies: boo
 
 
 def _hottest_simhashes(ranking: Ranking, by_copies: bool) -> Hottest:
-    """The engine cannot group near simhashes, so this takes the greedy pass over every match."""
-    if ranking.total() > MAX_EXACT_SIMHASH_MATCHES:
-        raise QueryError(
-            f"With dedup=simhash, this order has a limit of {MAX_EXACT_SIMHASH_MATCHES:,} matches. "
-            "Narrow the query, or use dedup=story."
-        )
-    simhashes, keepers = greedy_pass(ranking)
+    simhashes, keepers = _whole_greedy_pass(ranking)
     shares = [1] * len(simhashes) if by_copies else leading_values(ranking, "engagement")
     heats: Counter[int] = Counter()
-    for keeper, share in zip(keepers.tolist(), shares, strict=True):
+    for keeper, share in zip(keepers, shares, strict=True):
         heats[keeper] += share
     least = 2 if by_copies else 1
     places = sorted(Position(HOT, -heat, keeper) for keeper, heat in heats.items() if heat >= least)
     return {simhashes[place.key]: place for place in places[:MAX_HOT_RESULTS]}
+
+
+def _riskiest(ranking: Ranking) -> Hottest:
+    query, field = orjson.dumps(ranking.query()), FOLDED_FIELD[ranking.search.dedup]
+    if ranking.search.dedup != "simhash":
+        return _riskiest_values(ranking.snapshot, query, field, ranking.search.subject_id)
+    simhashes, keepers = _whole_greedy_pass(ranking)
+    kept_for = {each: simhashes[keeper] for each, keeper in zip(simhashes, keepers, strict=True)}
+    harms: dict[str, Harm] = {}
+    own = harms_by(field, ranking.snapshot, ranking.query(), ranking.search.subject_id)
+    for simhash, harm in own.items():
+        harms[kept_for[simhash]] = harm.joined(harms.get(kept_for[simhash]))
+    return _by_risk(harms)
+
+
+@lru_cache(maxsize=8)
+def _riskiest_values(snapshot: Snapshot, query: bytes, field: str, subject_id: str) -> Hottest:
+    return _by_risk(harms_by(field, snapshot, orjson.loads(query), subject_id))
+
+
+def _by_risk(harms: Mapping[Any, Harm]) -> Hottest:
+    ranked = enumerate(worst_first(harms)[:MAX_HOT_RESULTS])
+    return {value: Position(HOT, -int(harms[value].risk), place) for place, value in ranked}
+
+
+def _whole_greedy_pass(ranking: Ranking) -> tuple[list[str], list[int]]:
+    """The engine cannot group near simhashes, so this takes the greedy pass over every match."""
+    if ranking.total() > MAX_EXACT_SIMHASH_MATCHES:
+        raise QueryError(say("search_error.too_many_matches", limit=MAX_EXACT_SIMHASH_MATCHES))
+    simhashes, keepers = greedy_pass(ranking)
+    return simhashes, keepers.tolist()

@@ -2,19 +2,151 @@
 
 import html
 import re
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
 
 from markupsafe import Markup, escape
 
 from corpus.article import Article
-from corpus.reposts import reposted_text
-from search.query.expressions import Expression
-from search.query.places import Finder, Places, Span
+from corpus.text.folding import fold
+from corpus.text.matching import (
+    FIELD_BREAK,
+    TITLE_END,
+    Offsets,
+    is_chinese,
+    joined,
+    joint_readings,
+    places,
+    readings,
+    unfenced_readings,
+)
+from corpus.text.reposts import reposted_text
+from corpus.text.showing import body_end, body_start
+from search.query.expressions import Expression, InField, Keyword, Near, keywords_in, leaves
 from search.query.syntax import parse
+
+Span = tuple[int, int]
+_Needle = tuple[str, Keyword]
+_Found = tuple[set[Span], list[Span]]
+"""Every span in the joined parts, and the closest pair that NEAR matched."""
+
+
+class Places(NamedTuple):
+    """In one part of an article."""
+
+    spans: list[Span]
+    pair: list[Span]
+    """What the part holds of the closest pair that NEAR matched."""
+
+
+class Parts:
+    """An article's title and bodies. What no query changes is worked out once for all queries."""
+
+    def __init__(self, title: str, *bodies: str) -> None:
+        self.texts = (title, *bodies)
+
+    @cached_property
+    def folded(self) -> list[str]:
+        return [*map(fold, self.texts)]
+
+    @cached_property
+    def unfenced(self) -> set[str]:
+        return unfenced_readings(*self.folded)
+
+    @cached_property
+    def body_start(self) -> int:
+        return body_start(*self.texts[:2])
+
+    @cached_property
+    def body_end(self) -> int:
+        return body_end(*self.texts[:2])
+
+
+class Finder:
+    def __init__(self, expression: Expression) -> None:
+        self._alone: list[_Needle] = []
+        self._near: list[tuple[list[_Needle], list[_Needle], int]] = []
+        for leaf, is_sought in dict.fromkeys(leaves(expression)):
+            if is_sought and isinstance(leaf, Near):
+                self._near.append((_needles(leaf.left), _needles(leaf.right), leaf.distance))
+            elif is_sought:
+                literal = (leaf.literal,) if isinstance(leaf, InField) else ()
+                self._alone += _needles(keywords_in(leaf) + literal)
+        self._is_all_chinese = not self._near and all(is_chinese(each) for each, _ in self._alone)
+
+    def find(self, article: Parts) -> list[Places]:
+        """For each of the parts. A keyword beside NEAR counts only where it has a partner."""
+        parts = article.texts
+        if not (self._alone or self._near):
+            return [Places([], []) for _ in parts]
+        spans, pair = self._in_text(article) or self._in_forms(article.folded)
+        in_order, start, found = sorted(spans), 0, []
+        for part in parts:
+            found.append(Places(_within(in_order, start, part), _within(pair, start, part)))
+            start += len(part) + (len(TITLE_END) if len(found) == 1 else len(FIELD_BREAK))
+        return found
+
+    def _in_text(self, article: Parts) -> _Found | None:
+        """Most queries are all Chinese, and then the text needs no fences and no way back."""
+        if self._is_all_chinese and (texts := article.unfenced):
+            return {span for text in texts for span in _spans(self._alone, text)}, []
+        return None
+
+    def _in_forms(self, folded: Sequence[str]) -> _Found:
+        spans: set[Span] = set()
+        pairs: list[list[Span]] = []
+        for form in joint_readings(*folded):
+            offsets = Offsets(joined(*folded), form)
+            spans.update(offsets.span(*each) for each in _spans(self._alone, form))
+            for left, right, distance in self._near:
+                one, other = _spans(left, form), _spans(right, form)
+                for pair in (*_pairs(one, other, distance), *_pairs(other, one, distance)):
+                    pairs.append(sorted(offsets.span(*each) for each in pair))
+        spans.update(span for pair in pairs for span in pair)
+        return spans, min(pairs, key=lambda pair: (pair[1][1] - pair[0][0], pair), default=[])
+
+
+def _needles(keywords: Sequence[Keyword]) -> list[_Needle]:
+    return [(needle, keyword) for keyword in keywords for needle in readings(keyword.text)]
+
+
+def _spans(needles: list[_Needle], form: str) -> list[Span]:
+    title_end = form.index(TITLE_END)
+    return sorted(
+        (start, start + len(needle))
+        for needle, keyword in needles
+        for start in places(
+            needle, form, title_end * keyword.body_only, title_end if keyword.title_only else None
+        )
+    )
+
+
+def _pairs(spans: list[Span], others: list[Span], distance: int) -> Iterator[tuple[Span, Span]]:
+    """Each span that has another within the distance, with the nearest of those."""
+    furthest = list(accumulate(others, _ending_later))
+    for span in spans:
+        at = bisect_right(others, span)
+        neighbours = furthest[max(at - 1, 0) : at] + others[at : at + 1]
+        gaps = [(max(other[0] - span[1], span[0] - other[1]), other) for other in neighbours]
+        if gaps and min(gaps)[0] <= distance:
+            yield span, min(gaps)[1]
+
+
+def _ending_later(one: Span, other: Span) -> Span:
+    return one if one[1] > other[1] else other
+
+
+def _within(spans: list[Span], offset: int, part: str) -> list[Span]:
+    return [(a - offset, b - offset) for a, b in spans if 0 <= a - offset < len(part)]
+
 
 SNIPPET_CHARS = 140
 _LEAD_CHARS = 30
+_FOOTER_IN_REACH = 1_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,34 +206,43 @@ class Highlighter:
 
     def article(self, article: Article) -> MarkedArticle:
         """All parts at once, since the pair that NEAR matched may lie in two of them."""
-        texts = (article.title, article.content, reposted_text(article.extra))
-        _, in_body, in_reposted = found = self._finder.find(*texts)
-        title, body, reposted = map(_marked, texts, (each.spans for each in found))
-        snippet = _snippet_of_both(body.text, reposted.text, in_body, in_reposted)
-        return MarkedArticle(title, body, reposted, snippet)
+        parts = Parts(article.title, article.content, reposted_text(article.extra))
+        _, in_body, in_reposted = found = self._finder.find(parts)
+        title, body, reposted = map(_marked, parts.texts, (each.spans for each in found))
+        return MarkedArticle(title, body, reposted, _snippet_of_both(parts, in_body, in_reposted))
 
-    def summary(self, title: str, body: str, reposted: str) -> tuple[Marked, Marked]:
-        """Only the title and the snippet of that."""
-        in_title, in_body, in_reposted = self._finder.find(title, body, reposted)
-        snippet = _snippet_of_both(body, reposted, in_body, in_reposted)
-        return _marked(title, in_title.spans), snippet
+    def summary(self, parts: Parts) -> tuple[Marked, Marked]:
+        """Only the title and the snippet of that, from the same three parts."""
+        in_title, in_body, in_reposted = self._finder.find(parts)
+        snippet = _snippet_of_both(parts, in_body, in_reposted)
+        return _marked(parts.texts[0], in_title.spans), snippet
 
     def title(self, title: str) -> Marked:
-        return _marked(title, self._finder.find(title, "")[0].spans)
+        return _marked(title, self._finder.find(Parts(title, ""))[0].spans)
 
     def body(self, body: str) -> Marked:
-        return _marked(body, self._finder.find("", body)[1].spans)
+        return _marked(body, self._finder.find(Parts("", body))[1].spans)
 
     def snippet(self, body: str) -> Marked:
         """A short stretch of the body around the pair that NEAR matched, or its first keyword."""
-        return _snippet(body, self._finder.find("", body)[1])
+        return _snippet(body, self._finder.find(Parts("", body))[1])
 
 
-def _snippet_of_both(body: str, reposted: str, in_body: Places, in_reposted: Places) -> Marked:
-    snippet = _snippet(body, in_body)
+def _snippet_of_both(parts: Parts, in_body: Places, in_reposted: Places) -> Marked:
+    snippet, reposted = _snippet(*_without_credits(parts, in_body)), parts.texts[2]
     if in_reposted.pair or (in_reposted.spans and not in_body.spans):
         snippet += Marked(" // " if snippet.text else "", []) + _snippet(reposted, in_reposted)
     return snippet
+
+
+def _without_credits(parts: Parts, found: Places) -> tuple[str, Places]:
+    """Nor the footer. They stay if they alone show why the article matched."""
+    body, start = parts.texts[1], parts.body_start
+    is_short = len(body) - (found.spans[0][0] if found.spans else 0) < _FOOTER_IN_REACH
+    text = body[start : parts.body_end if is_short else None]
+    kept = Places(_within(found.spans, start, text), _within(found.pair, start, text))
+    shows_the_match = len(kept.pair) == len(found.pair) and bool(kept.spans) == bool(found.spans)
+    return (text, kept) if text and shows_the_match else (body, found)
 
 
 def _snippet(text: str, found: Places) -> Marked:

@@ -4,10 +4,14 @@ Read a batch of hits, ask a judge which of them are shown, and read on until the
 more than the page holds. Nothing is remembered between pages but a position.
 """
 
-from collections.abc import Mapping, Sequence
+from collections import Counter, deque
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from more_itertools import unique_everseen
+
+from engine.ahead import read_ahead
 from engine.connection import Json
 from search.paging.ranking import Group, Hit, Position, Ranking
 from search.paging.simhash_judge import SimhashJudge
@@ -17,6 +21,7 @@ FOLDED_FIELD = {"story": "story", "exact": "body_key", "simhash": "simhash", "of
 
 _MAX_BATCH = 500
 _MAX_SKIPPED_GROUPS = 10_000
+_COPIES_WORTH_SKIPPING = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +70,29 @@ def read_page(
             break
         after, batch_size = batch[-1].position, max(batch_size, min(2 * batch_size, _MAX_BATCH))
     return results[:size], len(results) > size
+
+
+def read_through(ranking: Ranking, batch_size: int) -> Iterator[list[Result]]:
+    """All pages of a ranking folded by equal values. From the top, the first met is the best."""
+    field = FOLDED_FIELD[ranking.search.dedup]
+    copied: set[Any] = set()
+    for batch in read_ahead(_past_floods(ranking, field, batch_size)):
+        firsts = unique_everseen(batch, key=lambda hit: hit.document[field])
+        best = {value: hit for hit in firsts if (value := hit.document[field]) not in copied}
+        totals = ranking.totals(field, best) if best else {}
+        copied.update(value for value, each in totals.items() if each.size > 1)
+        yield [Result(hit, totals[value].size, totals[value].counts) for value, hit in best.items()]
+
+
+def _past_floods(ranking: Ranking, field: str, batch_size: int) -> Iterator[list[Hit]]:
+    """The hits in order, without the rest of any value that one batch has held many times."""
+    floods: deque[Any] = deque(maxlen=_MAX_SKIPPED_GROUPS)
+    yield (batch := ranking.hits(batch_size, None))
+    while len(batch) == batch_size:
+        times = Counter(hit.document[field] for hit in batch)
+        floods += (value for value in times if times[value] >= _COPIES_WORTH_SKIPPING)
+        others = {"bool": {"must_not": {"terms": {field: list(floods)}}}}
+        yield (batch := ranking.hits(batch_size, batch[-1].position, only=[others]))
 
 
 @dataclass(frozen=True)

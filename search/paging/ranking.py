@@ -8,21 +8,18 @@ from typing import Any, NamedTuple
 
 from more_itertools import chunked
 
-from corpus.errors import InputError
-from corpus.words import segmenter_for
+from corpus.text.words import segmenter_for
 from engine.connection import Json
 from engine.snapshots import Snapshot
 from search.paging.highlight import Highlighter
+from search.paging.risks import by_severity
 from search.paging.totals import Counts, Totals, totalling, totals_in
-from search.query.clauses import BY_ENGAGEMENT, hit_clauses, relevance_clauses, require_fields
+from search.query.clauses import BY_ENGAGEMENT, relevance_clauses
 from search.query.criteria import Search, Sort
-from search.query.expressions import EVERYTHING, Expression
-from search.query.flags import flags_of
-from search.query.novelty import only_new_stories, wider_search
-from search.query.synonyms.expansion import expanded
-from search.query.syntax import parse
-from search.query.topic_ids import parts_of
-from search.query.topics import TopicStories, topic_holding
+from search.query.expressions import AllOf, Expression
+from search.query.flags import Flags
+from search.query.resolving import Resolved, Resolver
+from search.query.subjects import any_name
 
 WINDOW = 10_000
 """The most hits that an engine returns at once."""
@@ -51,69 +48,51 @@ class Group:
     counts: Counts = field(default_factory=dict)
 
 
+@dataclass(frozen=True, eq=False)
 class Ranking:
-    def __init__(
-        self,
-        snapshot: Snapshot,
-        search: Search,
-        now: datetime,
-        expression: Expression | None = None,
-    ) -> None:
-        """`expression` is the search's query, where the caller has parsed it already."""
-        self._stated = expression or parse(search.q)
-        require_fields(self._stated, snapshot)
-        self.expression, self.expansions = expanded(self._stated, snapshot)
-        self.snapshot = snapshot
-        self.search = search
-        self.now = now
-        if search.tone:
-            snapshot.require_current("The tone filter")
-        self._filters = hit_clauses(self.expression, search, now, snapshot.format)
-        self.flags = flags_of(snapshot, search.flags_of) if search.flags_of else None
-        if self.flags:
-            self._filters.append(self.flags.clause(search))
-        elif search.flag or search.assignee:
-            raise InputError("Flags belong to a monitor. Name it in `flags_of`.")
-        if search.new_after:
-            self._filters.append(only_new_stories(snapshot, self._filters, search.new_after))
-        if search.new_after and search.new_among:
-            wider = Ranking(snapshot, wider_search(search), now).query()
-            self._filters.append(only_new_stories(snapshot, [wider], search.new_after))
-        self.topic = self._topic_named(search.topic) if search.topic else None
-        if self.topic:
-            self._filters.append({"terms": {"story": list(self.topic.copies)}})
-        self._time_field = "oldest" if search.sort == "oldest" else "newest"
-        self._scores = self._score_clauses()
+    search: Search
+    resolved: Resolved
+    _resolver: Resolver
+    _scores: Sequence[Json]
 
-    def _topic_named(self, topic_id: str) -> TopicStories:
-        article_id, among = parts_of(topic_id)
-        matches = Ranking(self.snapshot, among, self.now).query()
-        return topic_holding(self.snapshot, matches, article_id)
+    @staticmethod
+    def of(snapshot: Snapshot, search: Search, now: datetime) -> "Ranking":
+        return _ranking(Resolver(snapshot, now), search)
 
-    def _score_clauses(self) -> list[Json]:
-        """Under a heat sort, these choose the copy that is shown and order what has no heat."""
-        if self.search.sort in ("newest", "oldest"):
-            return []
-        if self.search.sort == "engagement":
-            self.snapshot.require_current("Sorting by engagement")
-            return [BY_ENGAGEMENT]
-        segmenter = segmenter_for(self.snapshot.user_words)
-        return relevance_clauses(
-            self.expression, segmenter, self.snapshot.bm25_scale, self.snapshot.format
-        )
+    @property
+    def snapshot(self) -> Snapshot:
+        return self._resolver.snapshot
+
+    @property
+    def now(self) -> datetime:
+        return self._resolver.now
+
+    @property
+    def flags(self) -> Flags | None:
+        return self.resolved.flags
 
     @cached_property
     def highlighter(self) -> Highlighter:
-        return Highlighter(self.expression)
+        expression, focus = self.resolved.expression, self.resolved.focus
+        return Highlighter(
+            AllOf((expression, any_name(focus.subject.names))) if focus else expression
+        )
+
+    def beside(self, search: Search) -> "Ranking":
+        """Another search on the same snapshot. What the two share is not looked up again."""
+        return _ranking(self._resolver, search)
+
+    def expect(self, searches: Collection[Search]) -> None:
+        """Many searches are about to be run `beside` it."""
+        self._resolver.expect(searches)
 
     def changed(self, **criteria: object) -> "Ranking":
-        """The same query on the same snapshot, in another order or with other filters."""
-        search = self.search.model_copy(update=criteria)
-        return Ranking(self.snapshot, search, self.now, self._stated)
+        """The same search in another order or with other filters."""
+        return self.beside(self.search.model_copy(update=criteria))
 
     def everything(self, sort: Sort = "relevance") -> "Ranking":
         """Every article of the same snapshot."""
-        return Ranking(self.snapshot, Search(sort=sort), self.now, EVERYTHING)
+        return self.beside(Search(sort=sort))
 
     def hits(
         self, size: int, after: Position | None, backward: bool = False, only: Sequence[Json] = ()
@@ -186,7 +165,7 @@ class Ranking:
         return answer
 
     def query(self, only: Sequence[Json] = (), scores: Sequence[Json] = ()) -> Json:
-        return {"bool": {"filter": [*self._filters, *only], "should": scores}}
+        return {"bool": {"filter": [*self.resolved.clauses, *only], "should": scores}}
 
     def request(
         self,
@@ -197,7 +176,8 @@ class Ranking:
     ) -> Json:
         """The body of a search for the next hits."""
         rising, falling = ("desc", "asc") if backward else ("asc", "desc")
-        sort = [{self._time_field: rising}, {"key": rising}]
+        time_field = "oldest" if self.search.sort == "oldest" else "newest"
+        sort = [{time_field: rising}, {"key": rising}]
         body = {
             "size": size,
             "track_total_hits": False,
@@ -215,3 +195,22 @@ class Ranking:
             score, time_order, key = hit["sort"][:3]
             return Position(-score, time_order, key)
         return Position(0.0, *hit["sort"][:2])
+
+
+def _ranking(resolver: Resolver, search: Search) -> Ranking:
+    resolved = resolver.resolve(search)
+    scores = _score_clauses(resolver.snapshot, resolved.expression, search)
+    return Ranking(search, resolved, resolver, scores)
+
+
+def _score_clauses(snapshot: Snapshot, expression: Expression, search: Search) -> list[Json]:
+    """Under a heat sort, these choose the copy that is shown and order what has no heat."""
+    if search.sort in ("newest", "oldest"):
+        return []
+    if search.sort == "risk":
+        return by_severity(search.subject_id)
+    if search.sort == "engagement":
+        snapshot.require("engagement", "Sorting by engagement")
+        return [BY_ENGAGEMENT]
+    segmenter = segmenter_for(snapshot.user_words)
+    return relevance_clauses(expression, segmenter, snapshot.bm25_scale, snapshot.format)

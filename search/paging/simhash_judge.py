@@ -11,7 +11,8 @@ from collections.abc import Mapping
 import numpy as np
 from more_itertools import sliced
 
-from corpus.hamming import greedy_keepers, near_any, packed, probe_terms
+from corpus.reprints.fingerprints import greedy_keepers, near_any, packed, probe_terms
+from phrases import say
 from search.paging.ranking import Group, Position, Ranking
 from search.paging.totals import added, terms_of
 from search.query.errors import QueryError
@@ -78,7 +79,4 @@ class SimhashJudge:
             )
             self._candidates.update(bucket["key"] for bucket in found["simhashes"]["buckets"])
             if len(self._candidates) > MAX_CANDIDATES:
-                raise QueryError(
-                    f"This page would compare more than the limit of {MAX_CANDIDATES:,} simhashes. "
-                    "Narrow the query, lower max_distance, or use dedup=story."
-                )
+                raise QueryError(say("search_error.too_many_simhashes", limit=MAX_CANDIDATES))

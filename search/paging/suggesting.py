@@ -5,23 +5,31 @@ from itertools import islice, product
 
 from pydantic import BaseModel, Field
 
-from corpus.folding import fold
-from corpus.keywords import has_chinese
-from corpus.words import segmenter_for
+from corpus.questions.keywords import FILLER_WORDS
+from corpus.text.folding import fold
+from corpus.text.keywords import has_chinese
+from corpus.text.words import segmenter_for
+from search.paging.counting import QUERIES_AT_ONCE, hits_of_each
 from search.paging.ranking import Ranking
-from search.paging.trials import QUERIES_AT_ONCE, hits_of_each
-from search.query.criteria import SCOPES, Search
-from search.query.fields import FIELDS
-from search.query.suggestions.rewrites import Reason, Rewrite, replaced, rewrites_of
-from search.query.suggestions.sentences import FILLER_WORDS, selections, telling_words
-from search.query.suggestions.sounds import sounding_like
+from search.query.criteria import FILTERS, Search
+from search.query.fields import names_a_field
+from search.query.rewrites import (
+    Reason,
+    Rewrite,
+    replaced,
+    rewrites_of,
+    selections,
+    sounding_like,
+    telling_words,
+)
 from search.query.syntax import quoted
 from search.query.tokens import tokens_of
 
 MAX_SUGGESTIONS = 5
 _FILTERS = (
-    *((name,) for name in SCOPES),
-    ("since", "until"),
+    *((name,) for name in FILTERS if name != "subject"),
+    ("subject", "role", "risk"),
+    ("since", "until", "timed"),
     ("story_id",),
     ("topic",),
     ("flag", "assignee"),
@@ -42,17 +50,18 @@ class Suggestion(BaseModel):
 def suggestions_for(ranking: Ranking) -> list[Suggestion]:
     """For a search with no hit. That nothing is new since a mark is no mistake."""
     search = ranking.search
-    if search.new_after:
+    if search.new_after or search.matched_after:
         return []
-    groups = [used for names in _FILTERS if (used := [n for n in names if getattr(search, n)])]
-    every_filter = [name for names in groups for name in names]
+    in_use = (tuple(name for name in names if getattr(search, name)) for names in _FILTERS)
+    groups = [list(names) for names in dict.fromkeys(in_use) if names]
+    every_filter = [*dict.fromkeys(name for names in groups for name in names)]
     found = _unfiltered(ranking, groups) or _unfiltered(ranking, [every_filter] * (len(groups) > 1))
     if found or len(list(tokens_of(search.q))) > _MAX_TOKENS:
         return found[:MAX_SUGGESTIONS]
     # What the signs may mean comes before any guess at the words, even if a filter has to go.
     for way, without in product((_by_signs, _by_words), dict.fromkeys([(), tuple(every_filter)])):
         filters = search.model_copy(update={"q": "", "sort": "newest"} | _defaults(without))
-        if found := way(search.q, Ranking(ranking.snapshot, filters, ranking.now)):
+        if found := way(search.q, ranking.beside(filters)):
             break
     return [each.model_copy(update={"without": [*without]}) for each in found[:MAX_SUGGESTIONS]]
 
@@ -107,7 +116,7 @@ def _same_sounds(query: str, scope: Ranking) -> Iterator[Rewrite]:
 def _fewer_words(query: str, scope: Ranking) -> Iterator[Rewrite]:
     """Only for a query without operators or fields, whose meaning a cut cannot turn round."""
     tokens = list(tokens_of(query))
-    if any(token.type not in ("KEYWORD", "_AND") or _is_field(token) for token in tokens):
+    if any(token.type not in ("KEYWORD", "_AND") or names_a_field(token) for token in tokens):
         return
     typed = [fold(token) for token in tokens if token.type == "KEYWORD"]
     typed = [keyword for keyword in typed if keyword not in FILLER_WORDS]
@@ -121,10 +130,6 @@ def _fewer_words(query: str, scope: Ranking) -> Iterator[Rewrite]:
     counts = hits_of_each(scope, map(quoted, words[:_MAX_WORDS_COUNTED]))
     for some in islice(selections(counts), QUERIES_AT_ONCE):
         yield Rewrite(" ".join(some), "fewer_keywords" if set(some) < set(typed) else "keywords")
-
-
-def _is_field(keyword: str) -> bool:
-    return fold(keyword).partition(":")[0] in FIELDS and ":" in fold(keyword)
 
 
 def _defaults(names: Iterable[str]) -> dict[str, object]:

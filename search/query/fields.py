@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from corpus.text.folding import fold
 from corpus.tone.labels import tone_named
 from search.query.criteria import LABELS
 from search.query.errors import query_error
@@ -25,8 +26,14 @@ _CHINESE_NAMES = {
     "正文": "content",
     "倾向": "tone",
 }
-FIELDS = _CHINESE_NAMES | {field: field for field in _CHINESE_NAMES.values()}
+_OTHER_NAMES = dict.fromkeys(("情感", "情感倾向", "sentiment"), "tone") | {"内容": "content"}
+FIELDS = _CHINESE_NAMES | _OTHER_NAMES | {field: field for field in _CHINESE_NAMES.values()}
 """By folded name. The title is not among them: it is an operator, with no text of its own."""
+
+
+def names_a_field(keyword: str) -> bool:
+    name, colon, _ = fold(keyword).partition(":")
+    return bool(colon) and name in FIELDS
 
 
 def in_title(expression: Expression) -> Expression:

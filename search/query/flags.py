@@ -1,12 +1,8 @@
-"""What analysts did with a monitor's stories, resolved to the stories of one snapshot.
-
-Each act is a record that is only ever added, so two people who edit at once lose nothing.
-"""
+"""What analysts did with a monitor's stories, resolved to the stories of one snapshot."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from functools import lru_cache
 from typing import Self
 
@@ -14,30 +10,15 @@ from more_itertools import chunked
 from pydantic import BaseModel, Field
 
 from engine.connection import Json
-from engine.records import Record, Records
+from engine.records import Records
 from engine.snapshots import Snapshot
-from search.query.criteria import Flag, Search
+from engine.store import Store
+from indexer.stories.flags import Act, Flag, StoredAct
+from search.query.criteria import Search
 
 _AT_ONCE = 10_000
-
-
-class Act(BaseModel):
-    """What it leaves null, it did not change."""
-
-    at: datetime
-    by: str
-    flag: Flag | None = None
-    assignee: str | None = Field(default=None, description="Empty: to nobody.")
-    note: str | None = None
-
-
-class StoredAct(Record):
-    KIND = "flags"
-
-    monitor_id: str
-    article_ids: tuple[str, ...]
-    """It is about the story of the first of these that still exists."""
-    act: Act
+# Among flags that were set unaware of each other: before a merge, or by two people at once.
+_PRECEDENCE: tuple[Flag, ...] = ("important", "handled", "none", "irrelevant")
 
 
 class Triage(BaseModel):
@@ -46,41 +27,55 @@ class Triage(BaseModel):
     history: list[Act] = Field(default=[], description="Oldest first, with the notes.")
 
     @classmethod
-    def of(cls, history: Sequence[Act]) -> Self:
-        flags = [act.flag for act in history if act.flag]
+    def of(cls, records: Sequence[StoredAct]) -> Self:
+        """From a story's records, oldest first."""
+        history = list({each.act.id: each.act for each in records}.values())
+        replaced = _replaced(records)
+        flags = [act.flag for act in history if act.flag and act.id not in replaced]
         assignees = [act.assignee for act in history if act.assignee is not None]
         return cls(
-            flag=flags[-1] if flags else "none",
+            flag=min(flags, key=_PRECEDENCE.index, default="none"),
             assignee=assignees[-1] if assignees else "",
-            history=list(history),
+            history=history,
         )
 
     @property
     def notes(self) -> list[Act]:
         return [act for act in self.history if act.note]
 
+    def suits(self, search: Search) -> bool:
+        """Irrelevant stories are left out, unless they are asked for."""
+        by_flag = self.flag in search.flag if search.flag else self.flag != "irrelevant"
+        return by_flag and search.assignee in ("", self.assignee)
+
+
+def _replaced(records: Sequence[StoredAct]) -> set[str]:
+    """The acts whose flags were changed later. In format 2, a story's acts had the same names."""
+    replaced = {act_id for each in records for act_id in each.replaces or ()}
+    last: dict[tuple[str, ...], str] = {}
+    for record in records:
+        if record.act.flag and record.replaces is None:
+            if (earlier := last.get(record.article_ids)) and earlier != record.act.id:
+                replaced.add(earlier)
+            last[record.article_ids] = record.act.id
+    return replaced
+
 
 @dataclass(frozen=True)
 class Flags:
     triage: Mapping[int, Triage]
     """By story."""
-    article_ids: Mapping[int, tuple[str, ...]]
-    """The articles that the story's last act named."""
+    article_ids: Mapping[int, str]
+    """One of each story."""
 
     def of(self, story: int) -> Triage:
         return self.triage.get(story) or Triage()
 
     def clause(self, search: Search) -> Json:
-        """Irrelevant stories are left out, unless they are asked for."""
-
-        def is_wanted(triage: Triage) -> bool:
-            by_flag = triage.flag in search.flag if search.flag else triage.flag != "irrelevant"
-            return by_flag and search.assignee in ("", triage.assignee)
-
         # Most stories have no record, so the clause lists those that differ from them.
-        wants_untouched = is_wanted(Triage())
+        wants_untouched = Triage().suits(search)
         others = [
-            story for story, triage in self.triage.items() if is_wanted(triage) != wants_untouched
+            story for story, each in self.triage.items() if each.suits(search) != wants_untouched
         ]
         terms = [{"terms": {"story": some}} for some in chunked(others, _AT_ONCE)]
         if wants_untouched:
@@ -88,25 +83,37 @@ class Flags:
         return {"bool": {"should": [{"match_none": {}}, *terms]}}
 
 
+def monitors_with_flags(store: Store, monitor_ids: Collection[str]) -> set[str]:
+    if not (monitor_ids and store.is_used(StoredAct.KIND)):
+        return set()
+    listing = {"terms": {"field": "monitor_id", "size": len(monitor_ids)}}
+    body = {"size": 0, "query": {"terms": {"monitor_id": [*monitor_ids]}}, "aggs": {"all": listing}}
+    answer = store.engine.search(store.index(StoredAct.KIND), body)
+    return {bucket["key"] for bucket in answer["aggregations"]["all"]["buckets"]}
+
+
 def flags_of(snapshot: Snapshot, monitor_id: str) -> Flags:
-    acts = Records(snapshot.store, StoredAct).count({"term": {"monitor_id": monitor_id}})
-    return _resolved(snapshot, monitor_id, acts) if acts else Flags({}, {})
+    records, its_own = Records(snapshot.store, StoredAct), {"term": {"monitor_id": monitor_id}}
+    if not (acts := records.count(its_own)):
+        return Flags({}, {})
+    last_edited = records.page([{"edited_in": "desc"}], size=1, query=its_own)
+    return _resolved(snapshot, monitor_id, acts, *(each.edited_in for each in last_edited))
 
 
 @lru_cache(maxsize=8)
-def _resolved(snapshot: Snapshot, monitor_id: str, _acts: int) -> Flags:
-    """Acts are only added, so their number tells whether an earlier answer still holds."""
+def _resolved(snapshot: Snapshot, monitor_id: str, *_version: int | None) -> Flags:
+    """The number of acts and the last edit tell whether an earlier answer still holds."""
     records = Records(snapshot.store, StoredAct).holding("monitor_id", [monitor_id])
     story_of = stories_by_id(snapshot, [each.article_ids[0] for each in records])
     orphans = (each for each in records if each.article_ids[0] not in story_of)
     story_of |= stories_by_id(snapshot, [id_ for each in orphans for id_ in each.article_ids])
-    histories: defaultdict[int, list[Act]] = defaultdict(list)
-    named = {}
+    histories: defaultdict[int, list[StoredAct]] = defaultdict(list)
+    holders = {}
     for record in sorted(records, key=lambda each: (each.act.at, each.id)):
-        if stories := [story_of[id_] for id_ in record.article_ids if id_ in story_of]:
-            histories[stories[0]].append(record.act)
-            named[stories[0]] = record.article_ids
-    return Flags({story: Triage.of(acts) for story, acts in histories.items()}, named)
+        if holder := next((id_ for id_ in record.article_ids if id_ in story_of), None):
+            histories[story_of[holder]].append(record)
+            holders[story_of[holder]] = holder
+    return Flags({story: Triage.of(acts) for story, acts in histories.items()}, holders)
 
 
 def stories_by_id(snapshot: Snapshot, article_ids: Sequence[str]) -> dict[str, int]:

@@ -8,13 +8,73 @@ from typing import Any
 from lark import Lark, Token, Transformer, UnexpectedToken, v_args
 from lark.lexer import Lexer
 
-from corpus.folding import fold
-from corpus.matching import fenced
+from corpus.text.cleaning import composed
+from corpus.text.folding import fold
+from corpus.text.matching import fenced
 from search.query.errors import query_error
-from search.query.expressions import EVERYTHING, AllOf, AnyOf, Expression, Keyword, NoneOf
+from search.query.expressions import (
+    EVERYTHING,
+    AllOf,
+    AnyOf,
+    Expression,
+    InField,
+    Keyword,
+    Leaf,
+    Near,
+    NoneOf,
+    any_of,
+    keywords_in,
+    leaves,
+)
 from search.query.fields import FIELDS, in_field, in_title
-from search.query.nearness import MAX_DISTANCE, depth_of, length_of, near, width_of
 from search.query.tokens import folded_with_capitals, tokens_of
+
+# The index keeps a text's two readings further apart than this.
+MAX_DISTANCE = 10_000
+
+
+def near(left: Expression, right: Expression, distance: int) -> Expression:
+    """Each part of a group must be near, or any, or none, as the group's operator says."""
+    lefts, rights = _alternatives(left), _alternatives(right)
+    if lefts and rights:
+        return Near(lefts, rights, distance)
+    group, other = (right, left) if lefts else (left, right)
+    if isinstance(group, Near):
+        return AllOf((group, near(any_of(*keywords_in(group)), other, distance)))
+    assert isinstance(group, AllOf | AnyOf | NoneOf)
+    parts = replace(group, parts=tuple(near(part, other, distance) for part in group.parts))
+    # 云溪 NEAR/5 -招聘 still asks for 云溪.
+    return AllOf((other, parts)) if isinstance(group, NoneOf) else parts
+
+
+def _alternatives(side: Expression) -> tuple[Keyword, ...]:
+    """Empty unless the side is no more than a choice of keywords."""
+    if isinstance(side, Keyword):
+        return (side,)
+    if isinstance(side, InField):
+        return keywords_in(side) or (side.literal,)
+    lists = [_alternatives(part) for part in side.parts] if isinstance(side, AnyOf) else []
+    return tuple(each for keywords in lists for each in keywords) if all(lists) else ()
+
+
+def width_of(side: Expression) -> int:
+    """A bound on how often `near` repeats the other side."""
+    if isinstance(side, Keyword | InField) or _alternatives(side):
+        return 1
+    if isinstance(side, Near):
+        return 2
+    return sum(map(width_of, side.parts)) + isinstance(side, NoneOf)
+
+
+def depth_of(pairs: Expression) -> int:
+    """`near` puts one side's groups inside the other's."""
+    return 0 if isinstance(pairs, Leaf) else 1 + max(map(depth_of, pairs.parts))
+
+
+def length_of(pairs: Expression) -> int:
+    """The engine gets a clause for each of these characters."""
+    return sum(len(each.text) for leaf, _ in leaves(pairs) for each in keywords_in(leaf))
+
 
 MAX_QUERY_CHARS = 6_000
 MAX_KEYWORDS = 500
@@ -27,14 +87,16 @@ _GRAMMAR = """
     ?term: chain | _NOT term -> negated
     ?chain: atom (NEAR side)*
     ?side: atom | _NOT side -> negated
-    ?atom: KEYWORD -> keyword
-         | PHRASE -> phrase
-         | _LOOSELY PHRASE -> loose_phrase
+    ?atom: last | (item _EITHER)+ last -> any_of
+    ?last: item
          | _TITLE atom -> in_title
          | FIELD atom -> in_field
+    ?item: KEYWORD -> keyword
+         | PHRASE -> phrase
+         | _LOOSELY PHRASE -> loose_phrase
          | _OPEN any_of _CLOSE -> group
 
-    %declare _OR _AND _NOT NEAR KEYWORD PHRASE _LOOSELY _TITLE FIELD _OPEN _CLOSE
+    %declare _OR _EITHER _AND _NOT NEAR KEYWORD PHRASE _LOOSELY _TITLE FIELD _OPEN _CLOSE
 """
 
 
@@ -124,7 +186,7 @@ def _near(left: _Parsed, operator: Token, right: _Parsed) -> _Parsed:
 
 
 def _keyword(typed: str, verbatim: bool = False) -> _Parsed:
-    text = fold(typed)
+    text = fold(typed := composed(typed))
     start, end = len(text) - len(text.lstrip()), len(text.rstrip())
     keyword = Keyword(text[start:end], verbatim=verbatim, typed=typed[start:end])
     return _Parsed(keyword) if fenced(text) else _NOTHING

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from corpus.keywords import has_chinese
+from corpus.text.keywords import has_chinese
 
 _QUOTES = [tuple(pair) for pair in ('""', "“”", "「」", "『』", "‘’", "''", "＂＂", "””", "““")]
 _SIGNS = r",，、;；|｜\t\r\n"
@@ -14,9 +14,9 @@ _QUOTED = re.compile(
     + "|".join(f"{left}[^{left}{right}\r\n]*{right}" for left, right in _QUOTES)
     + rf")(?![^\s{_SIGNS})）。{_OPENING}]))"
 )
+_SIGN = re.compile(rf"(?!, ?(?i:inc|ltd|llc)\b)[{_SIGNS}]")
 _SEPARATOR = re.compile(
-    rf"(?!, ?(?i:inc|ltd|llc)\b)[{_SIGNS}。\u3000]|(?<!\S)(?:OR|/)(?!\S)| {{2}}"
-    r"|(?<=[一-鿿])[/／](?=[一-鿿])"
+    rf"{_SIGN.pattern}|[。\u3000]|(?<!\S)(?:OR|/)(?!\S)| {{2}}|(?<=[一-鿿])[/／](?=[一-鿿])"
 )
 # Nobody watches these alone: they belong to a name such as 小米 15 or 维生素 C.
 _TOO_SLIGHT = re.compile(r"[0-9.]{1,3}|[A-Za-z]")
@@ -31,6 +31,16 @@ def words_of(text: str) -> list[str]:
         else:
             words += (_bare(word) for part in _SEPARATOR.split(piece) for word in _spaced(part))
     return list(dict.fromkeys(filter(None, words)))
+
+
+def parted(text: str) -> list[str]:
+    """At the signs that part every list, and nowhere else."""
+    return [*filter(None, map(str.strip, _SIGN.split(text)))]
+
+
+def with_parts(names: Iterable[str]) -> tuple[str, ...]:
+    """云溪日报、新华社 may be a joint byline or a list, and a monitor must miss neither."""
+    return tuple(dict.fromkeys(each for name in names for each in (name, *parted(name))))
 
 
 def text_of(words: Iterable[str]) -> str:

@@ -6,6 +6,7 @@ from corpus.article import Article
 from corpus.document import TONE_AND_HEAT_FIELDS, StoredArticle
 from corpus.errors import NotFound
 from corpus.tone import Tone, ToneBy
+from phrases import say
 from search.service import Service
 
 
@@ -25,7 +26,7 @@ def find_article(service: Service, article_id: str) -> ArticleView:
     index = service.store.index("articles")
     found = service.store.engine.get(index, [article_id]) if article_id else {}
     if not found:
-        raise NotFound(f"There is no article with the id {article_id!r}.")
+        raise NotFound(say("article_error.missing", id=article_id))
     return view_of(service, StoredArticle.from_document(found[article_id], service.zone))
 
 

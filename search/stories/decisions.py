@@ -6,11 +6,13 @@ from datetime import datetime
 from pydantic import BaseModel, Field
 
 from corpus.article import headline_of
-from corpus.decisions import Kind
 from corpus.errors import NotFound
+from corpus.reprints.decisions import Kind
+from engine.clock import moment_of
 from engine.connection import Json
 from engine.records import Records
-from indexer.decision_records import Decision
+from indexer.stories.decision_records import Decision
+from phrases import say
 from search.service import Service
 from search.stories.copies import Copy, copies_of
 
@@ -53,7 +55,7 @@ class PastDecisions(BaseModel):
 def summary_of(service: Service, article_id: str) -> StorySummary:
     copies = copies_of(service.store, article_id, size=1, zone=service.zone)
     if not copies.hits:
-        raise NotFound("This story is being changed right now. Try again.")
+        raise NotFound(say("story_error.changing"))
     return StorySummary(articles=copies.total, earliest=copies.hits[0])
 
 
@@ -81,11 +83,11 @@ def described(service: Service, decisions: Sequence[Decision]) -> list[PastDecis
     def past(decision: Decision) -> PastDecision:
         sides = zip(decision.sizes or (None, None), _shown(decision), strict=True)
         moved, stayed = (Side(articles=size, first=[*map(named, ids)]) for size, ids in sides)
-        turn = decision.turn  # Turns follow the clock, in milliseconds.
+        made_at = moment_of(decision.turn).replace(microsecond=0) if decision.turn else None
         return PastDecision(
             id=decision.id,
             kind=decision.kind,
-            made_at=datetime.fromtimestamp(turn // 1000, service.zone) if turn else None,
+            made_at=made_at and made_at.astimezone(service.zone),
             moved=moved,
             stayed=stayed,
             undone=decision.undone,

@@ -11,22 +11,24 @@ from datetime import datetime
 import xxhash
 from pydantic import BaseModel, Field
 
+from accounts.audit import Change
 from corpus.errors import InputError
 from engine.connection import Json
-from indexer.removing import ARTICLES_A_TURN, STAMPS, delete_unchanged
+from indexer.writing.removing import ARTICLES_A_TURN, STAMPS, delete_unchanged
+from phrases import say
 from search.paging.hits import SearchHit, hit_of
 from search.paging.pager import read_page
 from search.paging.ranking import Ranking
 from search.paging.results import on_latest
-from search.query.criteria import Search
-from search.query.doubts import doubts_about
+from search.query.criteria import ORDERING, Search
+from search.query.doubts import warnings_about
 from search.query.expressions import EVERYTHING
 from search.query.synonyms.expansion import Expansion
 from search.query.syntax import parse
 from search.service import Service
 
 _SAMPLE = 10
-_NO_FILTERS = {"q", "sort", "dedup", "max_distance", "flags_of", "new_among"}
+_NO_FILTERS = {"q", *ORDERING, "flags_of", "new_among", "timed"}
 _NOT_AS_COUNTED = "That is not what was counted. Count again; nothing was deleted."
 _CONFIRMATION = re.compile("([0-9a-f]{16})-([0-9]{1,10})-[0-9a-f]{16}")
 
@@ -61,8 +63,8 @@ def count_to_delete(service: Service, search: Search) -> ToDelete:
             articles=(articles := ranking.total()),
             sample=[hit_of(each, ranking.highlighter, ranking) for each in results],
             confirmation=_confirmation(ranking, articles),
-            expanded=ranking.expansions,
-            warnings=list(map(str, doubts_about(search.q))),
+            expanded=ranking.resolved.expansions,
+            warnings=warnings_about(search.q),
         )
 
     return on_latest(service, _unfolded(search), counted)
@@ -72,6 +74,7 @@ def delete_counted(
     service: Service,
     search: Search,
     confirmation: str,
+    change: Change,
     on_step: Callable[[int], None] = lambda _: None,
 ) -> Deleted:
     """Safe to repeat. Raises `SnapshotLost` if the count is too old."""
@@ -79,19 +82,22 @@ def delete_counted(
     if not (parts := _CONFIRMATION.fullmatch(confirmation)):
         raise InputError(_NOT_AS_COUNTED)
     now = datetime.fromtimestamp(int(parts[2]), service.zone)
-    ranking = Ranking(service.snapshots.find(parts[1]), _unfolded(search), now)
+    ranking = Ranking.of(service.snapshots.find(parts[1]), _unfolded(search), now)
     counted, deleted = ranking.total(), 0
     if confirmation != _confirmation(ranking, counted):
         raise InputError(_NOT_AS_COUNTED)
+    change.describe(**search.model_dump(exclude_defaults=True), articles=counted)
     for step in delete_unchanged(service.store, _matches(service, ranking)):
         deleted += step
+        change.count(deleted=deleted)
         on_step(step)
+    change.total(deleted=deleted)
     return Deleted(deleted=deleted, counted=counted)
 
 
 def _require_criteria(search: Search) -> None:
     if is_everything(search):
-        raise InputError("Give a query or a filter. An empty search would delete every article.")
+        raise InputError(say("import_error.empty_deletion"))
 
 
 def _matches(service: Service, ranking: Ranking) -> Iterator[Json]:

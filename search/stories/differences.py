@@ -8,7 +8,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from corpus.folding import fold
+from corpus.text.folding import fold
 from search.service import Service
 from search.stories.articles import find_article
 from search.stories.copies import copies_of

@@ -4,8 +4,9 @@ from pydantic import BaseModel, Field
 
 from corpus.document import tone_of
 from corpus.tone import Tone, ToneBy
-from corpus.tone.phrases import phrases_behind
-from indexer.tones.corrections import Scope, reach_in_story
+from corpus.tone.model import phrases_behind
+from indexer.stories.reach import Reach, Scope
+from indexer.tones.corrections import Correction
 from indexer.tones.models import model_of
 from search.service import Service
 from search.stories.articles import find_article
@@ -30,14 +31,16 @@ def explain_tone(service: Service, article_id: str) -> ToneView:
     # An article that no upgrade has reached yet is stored without a tone.
     stored = {"tone": article.tone, "tone_by": article.tone_by} if article.tone else {}
     is_corrected = article.tone_by == "person"
-    correction = (
-        reach_in_story(store, story).of_article(article.id, story) if is_corrected else None
+    corrections = (
+        Reach.in_story(store, Correction, story).of_article(article.id, story)
+        if is_corrected
+        else []
     )
     return ToneView(
         id=article.id,
         story_id=article.story_id,
         **stored or tone_of(article, guess),
-        scope=correction.scope if correction else None,
+        scope=corrections[-1].scope if corrections else None,
         guess=guess,
         phrases=phrases_behind(model, article),
         articles=store.engine.count(store.index("articles"), {"term": {"story": story}}),

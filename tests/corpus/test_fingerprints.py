@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from simhash import Simhash
 from xxhash import xxh3_64_digest
 
-from corpus.fingerprints import segment_terms, simhash_of
-from corpus.sketch import sketch_of
+from corpus.reprints.fingerprints import segment_terms, simhash_of
+from corpus.reprints.sketch import sketch_of
 from tests.reprinting import article, prose
 
 

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from benchmarks.released import checkout
 from corpus.article import Article
 from corpus.format1 import format1_sketch_of
@@ -24,6 +26,7 @@ ARTICLES = [
 ]
 
 
+@pytest.mark.slow
 def test_bands_equal_the_releases(tmp_path):
     script, articles = tmp_path / "bands.py", tmp_path / "articles.json"
     script.write_text(_SCRIPT)

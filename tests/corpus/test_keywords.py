@@ -4,7 +4,7 @@ import jieba
 import jieba.analyse
 import pytest
 
-from corpus.keywords import has_chinese, keywords_of
+from corpus.text.keywords import has_chinese, keywords_of
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from corpus.sketch import overlap, sketch_of
+from corpus.reprints.sketch import overlap, sketch_of
 from tests import reprinting
 from tests.reprinting import DAY, article, count_stories, drifting, post, prose, stories_of
 
@@ -24,6 +24,7 @@ FOOTER = (
 )
 FOLLOW_UP = "两名当班经理因瞒报隐患被停职调查，纪检部门已调走巡检台账。"
 VERDICT = "法院今天下午当庭宣判，施工队负责人犯过失损坏设施罪，判处有期徒刑两年。"
+NOTICE = "关于部分路段实行临时交通管制的通告"
 POST = "云溪大桥今晚十点起封闭施工，过江的朋友请提前绕行滨江隧道，转给身边需要的人看"
 ENGLISH = (
     "The Yunxi water board restored supply to the eastern districts on Tuesday morning, two days "
@@ -76,6 +77,14 @@ REPRINTS = {
     "repost chain": (post(POST), post(f"啊这//@小舟_88:绕远了//@云溪交警：{POST}")),
     "titles only": (news("", TITLE + "啦"), news("", f"【快讯】{TITLE}啦")),
     "a title and the same post": (news("", POST), post(POST)),
+    "a flash that says its headline again": (
+        news(BODY + prose("links", 300), TITLE + "，12个小区受益"),
+        news("今天清晨，云溪市城东片区恢复供水，12个小区受益。", TITLE + "，12个小区受益"),
+    ),
+    "an aggregator's headline and outlet": tuple(
+        news(f"{TITLE}\xa0\xa0{outlet}", f"{TITLE} - {outlet}", source=outlet)
+        for outlet in ("潮声", "北岭观察")
+    ),
     "cut off at a page break": (news(BODY + prose("page 2", 2000)), news(BODY + "下一页")),
     "whole, after a paywall's teaser": (
         news(PARAGRAPHS[0] + "订阅后阅读"),
@@ -155,6 +164,22 @@ DIFFERENT = {
         news(
             f"经查，北岭港务集团原党委副书记高远帆{FOOTER}",
             "北岭港务集团原党委副书记高远帆接受审查",
+        ),
+    ),
+    "another town's flash under a stock headline": (
+        news(f"上海市{NOTICE}。", NOTICE),
+        news(
+            "云溪市关于部分路段实行临时交通管制的通告。" + BODY,
+            "关于部分路段实行临时交通管制的通告",
+        ),
+    ),
+    "a reaction added under a new headline": (
+        news(source="云溪日报"),
+        news(
+            "业主委员会批评赔偿方案敷衍，扬言集体拒缴物业费，律师建议先保存票据再协商。" + BODY,
+            "业委会批评赔偿方案敷衍，扬言拒缴物业费",
+            source="云溪日报",
+            minute=180,
         ),
     ),
     "a digest that opens with it": (news(), news(BODY + prose("briefs", 2000), "今日要闻汇总一览")),

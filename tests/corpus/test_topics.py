@@ -5,18 +5,17 @@ import numpy as np
 import pytest
 
 from corpus.article import Article
-from corpus.document import document_of
 from corpus.gist import gists_of
-from corpus.linking import linked
-from corpus.topics import clusters_of
-from corpus.words import segmenter_for
+from corpus.text.words import segmenter_for
+from corpus.topics import clusters_of, linked
 from tests.happenings import happenings
+from tests.planting import document_of
 from tests.searching import NOON
 
 
 def grouped(articles):
     segmenter = segmenter_for()
-    gists = gists_of([(document_of(each, segmenter), 1) for each in articles], segmenter)
+    gists = gists_of([(document_of(each), 1) for each in articles], segmenter)
     return sorted(sorted(articles[at].id for at in each.members) for each in clusters_of(gists))
 
 
@@ -53,6 +52,31 @@ def test_reports_of_one_happening_make_one_topic():
 def test_the_same_words_a_year_later_are_another_happening():
     first, later = happenings()[0], happenings(NOON.replace(year=2026))[3]
     assert grouped([first, later]) == [["fire-0-0"], ["fire-1-0"]]
+
+
+@pytest.mark.parametrize("label", ["", "北岭快讯：", "【市场动态】", "公司观察丨"])
+def test_firms_that_announce_the_same_thing_stay_apart(label):
+    reasons = {
+        "青禾物流": "仓库起火烧毁大批纸箱，客户索赔尚未了结，车队停运两个月，保险理赔仍在协商。",
+        "松浦电缆": "铜价上涨推高成本，海外订单推迟交货，新建厂房开始折旧，汇率波动带来损失。",
+        "云溪果业": "霜冻导致秋梨减产，冷库租金增加，门店关闭十家，果汁新品销路不畅。",
+    }
+    notices = [
+        Article(
+            id=firm,
+            title=f"{label}{firm}：预计全年净利润亏损",
+            content=f"{firm}发布业绩预告，预计全年净利润为负。{reason}",
+            published_at=NOON,
+        )
+        for firm, reason in reasons.items()
+    ]
+    follow_up = Article(
+        id="追问",
+        title="一场大火之后，青禾物流为何亏损",
+        content="仓库起火以来，青禾物流的车队一直停运。",
+        published_at=NOON,
+    )
+    assert grouped([*notices, follow_up]) == [["云溪果业"], ["松浦电缆"], ["追问", "青禾物流"]]
 
 
 @pytest.mark.parametrize(("days", "topics"), [(30, 4), (0, 1)])

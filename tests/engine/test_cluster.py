@@ -1,5 +1,6 @@
 """Three real nodes, three shards and one replica. Run by `make test-cluster`."""
 
+import secrets
 import socket
 import threading
 from collections import Counter
@@ -13,15 +14,16 @@ from engine.backoff import backoff
 from engine.connection import Endpoint
 from engine.errors import EngineUnavailable
 from engine.gateway import Engine
+from engine.node import guard
 from engine.store import Store
-from indexer import batches
-from indexer.importer import import_articles
-from indexer.writer import write_articles
+from indexer.writing import batches
+from indexer.writing.importer import import_articles
+from indexer.writing.writer import write_articles
 from search.service import Service
-from search.web.app import create_app
 from tests.nodes import temporary_node
 from tests.searching import story
 from tests.stored import stories_in
+from workbench.app import create_app
 
 pytestmark = pytest.mark.cluster
 
@@ -36,14 +38,19 @@ def nodes():
         ports = [each.getsockname()[1] for each in sockets]
     shared = {
         "discovery.type": None,
+        "transport.type": None,  # A lone node's is closed.
         "discovery.seed_hosts": [f"127.0.0.1:{port}" for port in ports],
         "cluster.initial_cluster_manager_nodes": NAMES,
     }
+    secret = secrets.token_hex().encode()  # A client sends the first URL's to every node.
     with ExitStack() as stack:
         nodes = {}
         for name, port in zip(NAMES, ports, strict=True):
             settings = shared | {"node.name": name, "transport.port": port}
             nodes[name] = stack.enter_context(temporary_node(heap="384m", settings=settings))
+            nodes[name].folder.mkdir()
+            with guard.create_private(nodes[name].folder / "secret") as file:
+                file.write(secret)
         with ThreadPoolExecutor() as pool:  # None is ready until two have met.
             list(pool.map(lambda node: node.start(), nodes.values()))
         yield nodes
@@ -98,6 +105,10 @@ def assert_each_story_once(pages):
     shown = [(hit["id"].split("-")[0], hit["copies"]) for page in pages for hit in page["hits"]]
     assert sorted(shown) == sorted(COPIES.items())
     assert {len(page["hits"]) for page in pages[:-1]} == {7}
+
+
+def test_replicas_can_recover_the_fields_that_are_not_stored(store):
+    assert "recovery_source_enabled" not in store.live("articles").mappings["_source"]
 
 
 def assert_counts_are_right(client):

@@ -4,14 +4,16 @@ import time
 
 import pytest
 
+from accounts.user_tokens import add_token
+from accounts.users import add_user
 from corpus.article import MAX_CONTENT_CHARS
 from engine.errors import EngineError, EngineUnavailable, SnapshotLost
 from engine.gateway import put_action
-from indexer.writer import write_articles
-from search.access.user_tokens import add_token
-from search.access.users import add_user
+from indexer.writing.writer import write_articles
 from tests.fault_proxy import FaultProxy, Response
 from tests.searching import prose, story
+
+pytestmark = pytest.mark.slow
 
 AMAZON_LIMIT = 10 * 2**20
 CREATE_BLOCK = "blocked by: [FORBIDDEN/10/cluster create-index blocked (api)];"
@@ -105,6 +107,13 @@ def test_credentials_are_sent_and_never_repeated(proxy, store, credentials, head
     (request,) = proxy.requests
     assert request.headers["authorization"] == header
     assert request.headers["accept"] == "application/json"
+
+
+@pytest.mark.parametrize("left_over", ["es_password", "es_api_key"])
+def test_the_urls_own_password_comes_first(tingchao, proxy, left_over):
+    url = proxy.url.replace("//", "//elastic:hush@")
+    assert tingchao("search", es_url=url, **{left_over: "stale"}).exit_code == 0
+    assert {each.headers["authorization"] for each in proxy.requests} == {"Basic ZWxhc3RpYzpodXNo"}
 
 
 @pytest.mark.parametrize("form", ["http://user:hush@{}", "user:hush@{}", "https://user:hush@{}"])

@@ -19,14 +19,18 @@ from engine.node import Distribution
 from tests.certificates import new_authority
 
 PACKAGES = {
-    ("opensearch", Distribution.opensearch): "libexec/opensearch/modules/reindex/module.jar",
+    ("opensearch", Distribution.opensearch): (
+        "libexec/opensearch/modules/analysis-common/plugin-descriptor.properties"
+    ),
     ("openjdk", f"{Distribution.openjdk}.0.1"): "lib/jvm/bin/java",
 }
 # In a process of its own, since the downloader reads its environment once.
 INSTALL = """
 import dataclasses, pathlib, sys
+from engine.node import guard
 from tingchao.settings import Settings
 from tingchao.wiring import embedded_node
+guard.build = lambda plugin, *_: plugin.mkdir(parents=True)  # The stand-ins have no compiler.
 distribution = embedded_node(Settings()).distribution
 assert "127.0.0.1" in distribution.channel
 try:

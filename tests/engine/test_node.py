@@ -6,6 +6,10 @@ import shutil
 import socket
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from urllib.parse import urlsplit
+from zipfile import ZipFile
 
 import psutil
 import pytest
@@ -13,13 +17,13 @@ from fastapi.testclient import TestClient
 
 from engine.backoff import backoff
 from engine.errors import EngineError
-from engine.node import Distribution, Node, account, distribution, launch
-from engine.node.watch import kept_alive
+from engine.node import Distribution, Node, account, distribution, guard, launch
+from engine.node.process import kept_alive
 from search.service import Service
-from search.web.app import create_app
-from tests.nodes import temporary_node
+from tests.nodes import DISTRIBUTION, temporary_node
 from tingchao.settings import Settings
 from tingchao.wiring import embedded_node, open_store
+from workbench.app import create_app
 
 
 @pytest.fixture
@@ -53,6 +57,7 @@ def output_of(command):
     return output
 
 
+@pytest.mark.slow
 def test_two_commands_start_one_node_whose_acknowledged_writes_survive_a_kill(settings, taken_port):
     racers = [engine_command("start"), engine_command("start")]
     (url,) = {output_of(racer).strip() for racer in racers}
@@ -61,9 +66,9 @@ def test_two_commands_start_one_node_whose_acknowledged_writes_survive_a_kill(se
     everyone = psutil.process_iter(["cmdline"])
     (process,) = (each for each in everyone if signature in (each.info["cmdline"] or ()))
 
-    assert url.startswith("http://127.0.0.1:")
+    assert urlsplit(url).hostname == "127.0.0.1"
     assert not url.endswith(f":{taken_port}")
-    assert url in output_of(engine_command("status"))
+    assert f"at http://127.0.0.1:{urlsplit(url).port} " in output_of(engine_command("status"))
     assert process.uids().effective != 0
     listening = {each.laddr.ip for each in process.net_connections() if each.status == "LISTEN"}
     assert {address.removeprefix("::ffff:") for address in listening} == {"127.0.0.1"}
@@ -75,6 +80,8 @@ def test_two_commands_start_one_node_whose_acknowledged_writes_survive_a_kill(se
             waits = backoff(120, longest=0.5)
             assert any(node.process() not in (None, process) and node.url() for _ in waits)
         assert [hit["id"] for hit in client.get("/api/search?q=停水").json()["hits"]] == ["a"]
+    stored_source = open_store(settings).live("articles").mappings["_source"]
+    assert stored_source["recovery_source_enabled"] is False
 
     assert "has stopped" in output_of(engine_command("stop"))
     assert "not running" in output_of(engine_command("status"))
@@ -126,17 +133,50 @@ def test_another_users_data_is_not_taken_over(tmp_path, monkeypatch):
         Node(tmp_path).start()
 
 
+def unpack(engine):
+    for name in ("analysis-common", "lang-painless", "percolator", "reindex"):
+        (module := engine.unpacked / "modules" / name).mkdir(parents=True)
+        (module / "plugin-descriptor.properties").write_text("extended.plugins=lang-painless")
+
+
+@pytest.mark.slow
+def test_an_earlier_install_gets_each_version_of_the_guard_without_a_download(
+    tmp_path, monkeypatch
+):
+    engine, real = replace(DISTRIBUTION, cache=tmp_path / "cache"), DISTRIBUTION
+    real.install()
+    unpack(engine)
+    (engine.unpacked / "lib").symlink_to(real.unpacked / "lib")
+    (engine.prefix / "lib").symlink_to(real.prefix / "lib")
+    (engine.prefix / ".complete").touch()
+    monkeypatch.delattr(distribution, "_fetch")
+
+    with ThreadPoolExecutor() as commands:
+        list(commands.map(Distribution.install, [engine] * 3))
+    jar = engine.home / "plugins" / "guard" / "guard.jar"
+    assert "tingchao/Guard.class" in ZipFile(jar).namelist()
+    assert [each.name for each in (engine.home / "modules").iterdir()] == ["analysis-common"]
+
+    monkeypatch.setattr(guard, "SOURCE", tmp_path / "Guard.java")
+    guard.SOURCE.write_text("not Java")
+    with pytest.raises(EngineError, match="Could not compile"):
+        engine.install()
+    assert not engine.is_installed
+    assert jar.exists()  # A node may be running on it.
+
+
 def test_an_interrupted_install_is_done_again_and_a_whole_one_is_not(tmp_path, monkeypatch):
     engine = Distribution(cache=tmp_path / "cache")
     faults = [KeyboardInterrupt(), RuntimeError("connection reset"), None]
 
     def fetch(specs, prefix, downloads, channel):
-        (engine.home / "modules").mkdir(parents=True)  # Fails on the remains of the last try.
+        unpack(engine)  # Fails on the remains of the last try.
         downloads.mkdir(exist_ok=True)
         if fault := faults.pop(0):
             raise fault
 
     monkeypatch.setattr(distribution, "_fetch", fetch)
+    monkeypatch.setattr(guard, "build", lambda plugin, *_: plugin.mkdir(parents=True))
     with pytest.raises(KeyboardInterrupt):
         engine.install()
     with pytest.raises(EngineError, match=r"(?s)connection reset.*TINGCHAO_ES_URL"):

@@ -5,7 +5,7 @@ import pytest
 from corpus.errors import NotFound
 from engine import snapshots
 from engine.errors import EngineUnavailable
-from indexer.writer import delete_article, write_articles
+from indexer.writing.writer import delete_article, write_articles
 from search.paging.results import search_page
 from search.query.criteria import Search
 from search.service import Service
@@ -39,6 +39,7 @@ def test_a_walk_during_writes_shows_each_story_of_its_start_once(store, sort):
     assert sorted(seen) == [article.id for article in originals]
 
 
+@pytest.mark.slow
 def test_a_thousand_abandoned_searches_hold_few_snapshots(store, monkeypatch):
     monkeypatch.setattr(snapshots, "MAX_SHARD_CONTEXTS", 5)
     service, search = Service(store), Search(dedup="off")

@@ -1,9 +1,10 @@
 import pytest
 
-from engine.disk import free_bytes, reserve
+from engine.builds import free_bytes, reserve
 from engine.errors import IncompatibleData
 from engine.store import Store, current_meta
-from indexer.writer import write_articles
+from es_mappings import definition_of
+from indexer.writing.writer import write_articles
 from tests.searching import story
 
 
@@ -16,6 +17,17 @@ def test_an_older_index_gains_its_missing_fields_in_place(store):
 
     live = store.find_live("monitors")
     assert (live.name, live.meta) == (name, current_meta("monitors"))
+
+
+def test_an_older_index_gains_a_field_inside_another(store):
+    older = definition_of("articles") | {"aliases": {store.alias("articles"): {}}}
+    del older["mappings"]["properties"]["origin"]["properties"]["import"]
+    store.engine.request("PUT", f"/{store.alias('articles')}-000000", older)
+
+    store.live("articles")
+
+    wanted = definition_of("articles")["mappings"]["properties"]["origin"]
+    assert store.find_live("articles").mappings["properties"]["origin"] == wanted
 
 
 @pytest.mark.parametrize("rebuilt", [False, True])

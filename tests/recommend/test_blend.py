@@ -82,9 +82,25 @@ def test_one_readers_step_counts_only_in_a_crowd_and_to_a_well_read_story(store,
 
     assert by_behaviour("water", crowd_readers=7) == []
     assert by_behaviour("water", crowd_readers=6) == ["match"]
-    # No article shares a keyword with this one, so there is no content to prefer.
+    # Having nothing like it is no reason to list whatever one reader opened.
+    assert by_behaviour("metro", crowd_readers=6) == by_behaviour("rain", crowd_readers=7) == []
+    # This one has no words to go by.
+    put(store, [document("match", "😀")])
     assert by_behaviour("match", crowd_readers=7) == []
     assert by_behaviour("match", crowd_readers=6) == ["water", "rain"]
+
+
+def test_a_popular_story_is_related_only_on_a_busy_site(store, client_of):
+    record_events(store, [event(f"u{n}", "match") for n in range(6)], wait=True)
+    build_neighbours(store, RecommendSettings())
+
+    def listed(path="/api/articles/water/related", **settings):
+        return ids_of(client_of(store, recommend=RecommendSettings(**settings)).get(path))
+
+    assert listed() == listed(busy_visits=6) == ["pipes"]
+    assert listed(crowd_readers=6, busy_visits=7) == ["pipes"]
+    assert listed(crowd_readers=6, busy_visits=6) == ["pipes", "match"]
+    assert listed("/api/readers/newcomer/feed")[0] == "match"
 
 
 def test_the_story_that_a_reader_came_from_has_a_say(store, client):
@@ -94,7 +110,7 @@ def test_the_story_that_a_reader_came_from_has_a_say(store, client):
     mine = client.get("/api/articles/water/related?user_id=me")
     assert ids_of(mine)[:2] == ["pipes", "match"]
     assert reasons(mine)[1] == "Read by people who read what you read"
-    assert set(reasons(client.get("/api/articles/water/related"))[1:]) == {"Recently published"}
+    assert ids_of(client.get("/api/articles/water/related")) == ["pipes"]
 
 
 def test_one_topic_gets_half_a_list_unless_nothing_else_is_related(store, client):
@@ -102,17 +118,17 @@ def test_one_topic_gets_half_a_list_unless_nothing_else_is_related(store, client
         keywords = dict.fromkeys(words.split(), 1)
         return [document(f"{name} {n}", title, keywords=keywords) for n in range(count)]
 
-    def topics():
-        return Counter(it.split()[0] for it in ids_of(client.get("/api/articles/fire 0/related")))
+    def topics(path):
+        return Counter(it.split()[0] for it in ids_of(client.get(path))[:10])
 
-    put(store, stories("fire", 40, "北岭仓库起火", "北岭 仓库 起火 消防 浓烟"))
-    assert topics() == {"fire": 10}
+    put(store, stories("fire", 20, "北岭仓库起火", "北岭 仓库 起火 消防 浓烟"))
     put(store, stories("drill", 3, "北岭学校演练", "北岭 学校 演练 疏散 师生"))
     put(store, stories("rent", 2, "仓库租金上涨", "仓库 租金 上涨 物流 园区"))
-    assert topics() == {"fire": 5, "drill": 3, "rent": 2}
+    assert topics("/api/articles/fire 0/related") == {"fire": 10}
     record_events(store, [event("me", "fire 0")], wait=True)
-    feed = ids_of(client.get("/api/readers/me/feed?size=20"))
-    assert Counter(each.split()[0] for each in feed[:10]) == topics()
+    assert topics("/api/readers/me/feed?size=20") == {"fire": 5, "drill": 3, "rent": 2}
+    put(store, stories("both", 1, "仓库起火，学校疏散", "仓库 起火 消防 学校 疏散"))
+    assert topics("/api/articles/both 0/related") == {"fire": 7, "drill": 3}
 
 
 def test_the_feed_prefers_recent_and_deep_interests(store, client):

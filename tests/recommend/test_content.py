@@ -1,8 +1,8 @@
 import pytest
 
 from corpus.article import Article
-from indexer.writer import write_articles
-from tests.recommending import document, ids_of, put
+from indexer.writing.writer import write_articles
+from tests.recommending import at, document, ids_of, put
 
 POSTS = {
     "water": "城东今晚停水，管道正在抢修",
@@ -14,7 +14,8 @@ POSTS = {
     "match": "青年足球联赛落幕",
     "harvest": "早稻迎来丰收",
     "ferry": "Harbour ferry service suspended",
-    "boats": "New ferry timetable",
+    "boats": "Harbour ferry timetable",
+    "chess": "A schoolgirl of nine won the county chess final after her rival's bus service failed",
 }
 
 
@@ -61,15 +62,25 @@ def test_blank_text_is_refused(posts):
 
 
 @pytest.mark.parametrize(("source", "best"), [("water", "pipes"), ("ferry", "boats")])
-def test_auto_with_no_events_starts_by_content_and_fills_the_list(posts, source, best):
-    ids = ids_of(posts.get(f"/api/articles/{source}/related?size=9"))
-    assert ids[0] == best
-    assert sorted(ids) == sorted(POSTS.keys() - {source})
+def test_auto_with_no_events_lists_what_is_alike_and_nothing_else(posts, source, best):
+    assert ids_of(posts.get(f"/api/articles/{source}/related?size=9")) == [best]
+
+
+@pytest.mark.parametrize("source", ["harvest", "chess"])
+def test_an_article_like_no_other_has_an_empty_list(posts, source):
+    assert ids_of(posts.get(f"/api/articles/{source}/related")) == []
+    assert "没有找到未读的相关文章" in posts.get("/parts/related", params={"id": source}).text
+
+
+def test_years_of_bulletins_in_the_same_words_do_not_crowd_out_those_of_its_time(store, client):
+    days = {"source": 0, "next": 1, "before": -2} | {f"later{n}": 400 + n for n in range(40)}
+    put(store, [document(it, "云溪水质通报", published_at=at(days[it] * 24 * 60)) for it in days])
+    assert ids_of(client.get("/api/articles/source/related?size=2")) == ["next", "before"]
 
 
 def test_a_flood_of_copies_takes_one_place(store, client):
     flood = [document(f"copy{n}", "云溪停水抢修", story="flood") for n in range(300)]
-    put(store, [*flood, document("source", "云溪停水抢修"), document("other", "明日停水")])
+    put(store, [*flood, document("source", "云溪停水抢修"), document("other", "云溪明日停水")])
     for strategy in ("mlt", "keywords", "auto"):
         ids = ids_of(client.get(f"/api/articles/source/related?strategy={strategy}&size=2"))
         assert sorted(each[:4] for each in ids) == ["copy", "othe"]

@@ -8,7 +8,7 @@ import pytest
 
 from recommend.events import ACTIONS
 from recommend.live import live_neighbours
-from recommend.replay.history import ReplayHistory
+from recommend.replay.memory import ReplayHistory
 from recommend.runners import DuckDbRunner
 from recommend.settings import RecommendSettings
 from recommend.sources import Card
@@ -139,6 +139,7 @@ def test_the_live_path_and_the_sql_agree_on_a_random_log(tmp_path, seed):
     assert live_scores(events, settings, cards) == close_to(expected)
 
 
+@pytest.mark.slow
 def test_a_build_in_slices_gives_the_scores_of_a_whole_one(tmp_path_factory):
     pick = random.Random(0)
     events = [event(f"u{n // 3}", f"a{pick.randrange(60)}", n / 1000) for n in range(120_000)]
@@ -149,6 +150,7 @@ def test_a_build_in_slices_gives_the_scores_of_a_whole_one(tmp_path_factory):
     assert sliced == close_to(whole)
 
 
+@pytest.mark.slow
 def test_a_crawler_neither_blows_up_the_build_nor_dominates_it(tmp_path):
     crawl = [event("crawler", str(n), n / 1000) for n in range(100_000)]
     found = batch_scores(tmp_path, crawl + views("u", ["99990", "chosen"], 99), RecommendSettings())

@@ -12,7 +12,9 @@ from tests.recommending import acts_of, at, document, event, put, views
 
 DAY = 24 * 60
 WORDS = ["停水", "地铁", "暴雨", "招生", "联赛", "丰收", "票价", "抢修", "预警", "听证"]
-SETTINGS = RecommendSettings(popular_after=4, live_days=1, live_readers=4, crowd_readers=10)
+SETTINGS = RecommendSettings(
+    popular_after=4, live_days=1, live_readers=4, crowd_readers=10, busy_visits=300
+)
 
 
 @pytest.fixture(scope="module")
@@ -22,6 +24,7 @@ def site(new_store):
     documents = [
         document(
             f"a{n:02}",
+            "".join(WORDS[n % 2 :: 2]),
             story=f"s{n - (n % 7 == 1)}",
             keywords={word: pick.random() for word in pick.sample(WORDS, 3)},
             published_at=at(n * 100),
@@ -41,6 +44,7 @@ def site(new_store):
     return store, documents, events
 
 
+@pytest.mark.slow
 def test_the_api_serves_the_lists_that_the_replay_scores(site, store, client_of):
     whole, documents, events = site
     client = client_of(store, recommend=SETTINGS)
@@ -69,6 +73,7 @@ def test_the_api_serves_the_lists_that_the_replay_scores(site, store, client_of)
     assert replay.history.build.pace
 
 
+@pytest.mark.slow
 def test_later_events_and_articles_change_no_list(site):
     store, documents, events = site
     published = {each["id"]: each["oldest"] for each in documents}

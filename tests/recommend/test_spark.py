@@ -1,5 +1,6 @@
 import random
 
+import psutil
 import pytest
 
 from recommend.events import ACTIONS, record_events
@@ -9,8 +10,25 @@ from tests.stored import documents_in
 pytestmark = pytest.mark.spark
 
 
+def watch_spark(monkeypatch):
+    """Notes, as each session ends, where its Java listens and whether it asks for a secret."""
+    from pyspark import SparkContext
+
+    drivers, stop = [], SparkContext.stop
+
+    def noting_stop(context):
+        sockets = psutil.Process(context._gateway.proc.pid).net_connections()
+        listening = {each.laddr.ip for each in sockets if each.status == "LISTEN"}
+        addresses = {each.removeprefix("::ffff:") for each in listening}
+        drivers.append((addresses, context.getConf().get("spark.authenticate")))
+        stop(context)
+
+    monkeypatch.setattr(SparkContext, "stop", noting_stop)
+    return drivers
+
+
 def test_spark_and_duckdb_publish_the_same_scores(store, tingchao, monkeypatch, tmp_path):
-    monkeypatch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+    drivers = watch_spark(monkeypatch)
     pick = random.Random(1)
     profiles = [dict.fromkeys(pick.sample("甲乙丙丁戊己", n % 4), 1) for n in range(50)]
     put(
@@ -47,3 +65,4 @@ def test_spark_and_duckdb_publish_the_same_scores(store, tingchao, monkeypatch, 
     expected = built()
     assert len(expected) == 55 * 10 * 3
     assert built("--engine", "spark", "--master", "local[2]") == pytest.approx(expected, rel=2e-5)
+    assert drivers == [({"127.0.0.1"}, "true")]

@@ -7,8 +7,7 @@ from collections import Counter
 import pytest
 
 from recommend.batch import Batch
-from recommend.pace import Pace, paced
-from recommend.settings import RecommendSettings
+from recommend.settings import Pace, RecommendSettings, paced
 from recommend.trending import DAY, HOUR, heat_from, periods_until
 from tests.recommending import acts_of, views
 from tingchao.settings import Settings

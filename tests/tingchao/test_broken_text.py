@@ -7,7 +7,7 @@ import sys
 import pytest
 from typer.main import get_command
 
-from indexer.writer import write_articles
+from indexer.writing.writer import write_articles
 from tests.searching import story
 from tingchao.cli import app
 from tingchao.failures import explain
@@ -50,6 +50,7 @@ def calls(command, words=()):
     ],
     ids=ascii,
 )
+@pytest.mark.slow
 def test_no_command_ends_in_a_traceback(tingchao, call, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "a.csv").write_text("title,user_id,item_id\n供水,u,a\n", encoding="utf-8")

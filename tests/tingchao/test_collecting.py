@@ -7,10 +7,10 @@ from types import SimpleNamespace
 import pytest
 
 from engine.jobs import JobFailed
-from engine.outbound import Client
 from indexer.intake.sources.health import Haul, SourceFailed, utc_now
 from indexer.intake.sources.overview import remove_source
 from indexer.intake.sources.records import Source, all_sources, change_source, note_look
+from outbound import Client
 from search.service import Service
 from tests.feeds import item, rss
 from tests.sites import Site

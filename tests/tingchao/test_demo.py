@@ -4,10 +4,14 @@ from zoneinfo import ZoneInfo
 import pytest
 from typer.testing import CliRunner
 
-from indexer.writer import write_articles
-from search.monitors.saved import list_monitors
-from search.monitors.status import status_of
+from indexer.writing.writer import write_articles
+from monitoring.agenda import agenda_of
+from monitoring.monitors import list_monitors
+from monitoring.status import status_of
+from search.paging.results import search_page
+from search.query.criteria import Search
 from search.service import Service
+from search.stories.tracing import trace, traced_article
 from tests.searching import hits_of
 from tests.stored import stories_in
 from tingchao.cli import app
@@ -40,6 +44,9 @@ def test_the_samples_reprints_fold_and_its_bulletins_do_not(store):
         ["restored-1", "restored-2", "restored-3"],
         ["water-1", "water-2", "water-3", "water-4", "water-5", "water-6"],
     ]
+    service = Service(store)
+    sources = trace(service, traced_article(service, "pipes-rewrite")).hits
+    assert {hit.id: hit.earlier for hit in sources} == {"water-1": True, "pipes-opinion": True}
     three_days_on = sample_articles(NOW + timedelta(days=3))
     assert write_articles(store, three_days_on) == {"updated": len(articles)}
 
@@ -60,3 +67,9 @@ def test_the_demo_serves_the_sample_apart_from_the_users_data(store, engine_url,
     assert [each.gained for each in status_of(service, water).surges] == [32]
     flagged = hits_of(service, flags_of=water.id, flag=["important", "handled"])
     assert [len(each.triage.history) for each in flagged] == [1, 1]
+
+    agenda = agenda_of(service)
+    assert {"fire", "digest", "order"} <= {each.hit.id for each in agenda.risks}
+    assert {each.subject_name for each in agenda.risks} == {"星驰汽车"}
+    left_out = search_page(service, Search(subject=agenda.risks[0].subject)).left_out
+    assert (left_out.passing, left_out.other) == (1, 1)

@@ -37,6 +37,7 @@ def test_a_dry_run_prints_articles_from_standard_input_without_an_engine(tingcha
     assert (result.returncode, list(tmp_path.iterdir())) == (3, [])
 
 
+@pytest.mark.slow
 def test_rejected_rows_can_be_mended_and_imported(tingchao, tmp_path, store, engine_url):
     engine = {"url": engine_url, "index": store.prefix}
     good = json_lines([{"id": "a", "content": WATER}, {"id": "b", "content": WATER}])

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from corpus.errors import InputError
-from indexer.writer import write_articles
-from search.query.criteria import distance_for
+from indexer.writing.writer import write_articles
+from search.query.criteria import FILTERS, distance_for
 from tests.searching import story
 
 
@@ -25,6 +25,12 @@ def test_results_are_printed_with_copies_and_a_way_on(tingchao):
     way_on = printed.split()[-1]
     rest = tingchao("search", "云溪", "--sort", "oldest", "--json", way_on).stdout
     assert [hit["id"] for hit in json.loads(rest)["hits"]] == ["b-0"]
+
+
+@pytest.mark.parametrize("command", ["search", "export", "topics", "delete", "monitor add"])
+def test_a_command_that_takes_a_search_offers_every_filter(tingchao, command):
+    offered = tingchao(*command.split(), "--help").stdout.split()
+    assert [offered.count(f"--{name.replace('_', '-')}") for name in FILTERS] == [1] * len(FILTERS)
 
 
 def test_a_similarity_chooses_simhash(tingchao):

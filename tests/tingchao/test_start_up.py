@@ -11,9 +11,10 @@ import pytest
     [
         ("tingchao.cli", {"pydantic", "numpy"}),
         ("tingchao.import_run", {"elasticsearch", "xlsxwriter", "feedparser"}),
+        pytest.param("workbench.app", {"mcp"}, marks=pytest.mark.slow),
     ],
 )
-def test_help_and_a_dry_run_do_without_slow_libraries(module, needless):
+def test_it_starts_without_the_slow_libraries_that_it_does_not_need(module, needless):
     script = f"import sys, {module}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert module in loaded

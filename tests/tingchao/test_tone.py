@@ -2,11 +2,13 @@
 
 import re
 
+import pytest
+
 from corpus.article import Article
 from engine.state import SharedValue
-from indexer.status import status_of
 from indexer.tones.correcting import correct_tone
-from indexer.writer import write_articles
+from indexer.upkeep.status import status_of
+from indexer.writing.writer import write_articles
 from tests.searching import prose, story
 from tests.stored import documents_in
 
@@ -51,6 +53,7 @@ def test_show_set_and_unset(tingchao, store):
     assert tingchao("tone", "unset", "a-1", "--story").stdout == shown
 
 
+@pytest.mark.slow
 def test_training_switches_only_when_asked_and_the_model_lasts_until_a_reset(
     tingchao, store, tmp_path
 ):

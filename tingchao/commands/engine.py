@@ -9,7 +9,7 @@ app.add_typer(group, name="engine")
 
 @group.command()
 def start() -> None:
-    """Start the embedded node, installing it the first time, and print its URL."""
+    """Start the embedded node, installing it the first time, and print its secret URL."""
     from tingchao.settings import Settings
     from tingchao.wiring import embedded_node
 
@@ -38,12 +38,17 @@ def status() -> None:
     node = embedded_node(Settings())
     if (process := node.process()) is None:
         typer.echo("The embedded node is not running.")
-    elif url := node.url():
-        typer.echo(f"The embedded node is running at {url} (process {process.pid}).")
+    elif address := node.address():
+        typer.echo(f"The embedded node is running at {address} (process {process.pid}).")
+        if not node.url():
+            typer.echo(
+                "It lacks its present guard or secret, so others may be able to reach it. "
+                "`tingchao engine start` restarts it with both."
+            )
     else:
         typer.echo(f"The embedded node is starting or stopping (process {process.pid}).")
     distribution = node.distribution
-    place = distribution.prefix if distribution.is_installed else "not installed yet"
+    place = distribution.prefix if distribution.is_downloaded else "not installed yet"
     typer.echo(
         f"Data: {node.folder}\nLog: {node.log}\nOpenSearch {distribution.opensearch}: {place}"
     )

@@ -4,12 +4,17 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from tingchao.commands.opening import current_store
+from tingchao.commands.sources import print_rejects
+
 if TYPE_CHECKING:
     from datetime import tzinfo
 
     from indexer.history.records import ImportRecord
 
 app = typer.Typer(name="imports", help="List past imports, and undo one.", no_args_is_help=True)
+
+ImportId = Annotated[str, typer.Argument(metavar="ID", help="From `imports list`.")]
 
 
 @app.command("list")
@@ -42,14 +47,13 @@ def list_all(
 
 @app.command()
 def undo(
-    import_id: Annotated[str, typer.Argument(metavar="ID", help="From `imports list`.")],
+    import_id: ImportId,
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
 ) -> None:
     """Remove what an import added, and put back what it replaced. Later edits stay."""
     from indexer.history.records import find_import
-    from indexer.history.undoing import articles_standing, require_undoable, undo_import
-    from search.access.callers import COMMAND_LINE
-    from tingchao.audited import audited
+    from indexer.history.undoing import articles_standing, require_undoable
+    from monitoring.changes import changing, undo_counting
     from tingchao.progress import progress_bar
     from tingchao.settings import Settings
     from tingchao.wiring import open_store
@@ -65,11 +69,26 @@ def undo(
     )
     if not yes:
         typer.confirm("Undo it?", abort=True)
-    audited(store, "import_undo", import_id=import_id, file=record.name)  # Also if it is killed.
-    with progress_bar("Undoing", standing) as advance:
-        done = undo_import(store, import_id, COMMAND_LINE.name, advance).undo
+    with (
+        changing(store, "import_undo", import_id=import_id) as change,
+        progress_bar("Undoing", standing) as advance,
+    ):
+        done = undo_counting(store, import_id, change, advance).undo
     if done:
         print(f"Undone: {done.removed:,} removed, {done.restored:,} restored.")
+    if done and done.kept:
+        heirs = ", ".join(done.kept_by)
+        print(f"Kept: {done.kept:,}, which these imports held too: {heirs}.")
+
+
+@app.command()
+def rejects(import_id: ImportId) -> None:
+    """Print an import's rejected rows. Mend them and import the file."""
+    from indexer.history.records import find_import
+    from indexer.history.set_aside import rejects_as_lines
+
+    find_import(store := current_store(), import_id)
+    print_rejects(rejects_as_lines(store, import_id))
 
 
 def _line(record: "ImportRecord", zone: "tzinfo") -> str:

@@ -19,7 +19,7 @@ def status(
     from pydantic import TypeAdapter
     from rich.filesize import decimal
 
-    from indexer.status import Status, status_of
+    from indexer.upkeep.status import Status, status_of
     from tingchao.settings import Settings
     from tingchao.terminal import job_line
     from tingchao.wiring import open_store
@@ -65,16 +65,19 @@ def rebuild(
     ] = None,
 ) -> None:
     """Index the stored articles anew, while searches and writes go on."""
-    from indexer.backup import stored_counts
-    from indexer.dictionary_file import read_dictionary
-    from indexer.rebuild import rebuild
-    from tingchao.audited import audited
+    from indexer.upkeep.backup import stored_counts
+    from indexer.upkeep.dictionary_file import read_dictionary
+    from indexer.upkeep.rebuild import rebuild
+    from monitoring.changes import changing
 
     words = read_dictionary(dictionary) if dictionary else None
     store = current_store()
-    with progress_bar("Rebuilding", stored_counts(store).get("articles", 0)) as advance:
+    with (
+        changing(store, "rebuild", dictionary=dictionary) as change,
+        progress_bar("Rebuilding", stored_counts(store).get("articles", 0)) as advance,
+    ):
         articles = rebuild(store, words, advance)
-    audited(store, "rebuild", dictionary=dictionary)
+        change.count(articles=articles)
     with_words = "" if words is None else f" with {len(set(words)):,} user words"
     typer.echo(f"Rebuilt {articles:,} articles{with_words}. The new index is live.")
 
@@ -87,7 +90,7 @@ def backup(
     """Save the articles, the dictionary and every kind of record in one file."""
     from corpus.errors import InputError
     from engine.builds import drop_leftovers
-    from indexer.backup import back_up, described, stored_counts
+    from indexer.upkeep.backup import back_up, described, stored_counts
 
     if file.exists() and not (replace and file.is_file()):
         raise InputError(f"{file} exists. Choose another name, or pass --replace for a plain file.")
@@ -106,21 +109,32 @@ def restore(
         Path, typer.Argument(exists=True, dir_okay=False, help="Made by `tingchao backup`.")
     ],
     replace: Annotated[
-        bool, typer.Option("--replace", help="Discard the data that is there now.")
+        bool,
+        typer.Option("--replace", help="Discard the data that is there now, but not its users."),
     ] = False,
 ) -> None:
     """Load a backup, from this engine or another."""
-    from indexer.backup import described, stored_counts
-    from indexer.restoring import Backup
-    from tingchao.audited import audited
+    from indexer.upkeep.backup import described, stored_counts
+    from indexer.upkeep.restore import ACCOUNTS, NEVER_DISCARDED, Backup
+    from monitoring.changes import changing
 
     saved = Backup(file)
     store = current_store()
-    with progress_bar("Restoring", saved.counts.total()) as advance:
-        saved.restore(store, advance, replace=replace)
-    typer.echo(f"Restored from {file} ({described(saved.counts)}).")
-    if kept := {kind: n for kind, n in stored_counts(store).items() if kind in saved.later_kinds}:
+    with (
+        changing(store, "restore", file=file) as change,
+        progress_bar("Restoring", saved.counts.total()) as advance,
+    ):
+        live = ACCOUNTS if saved.restore(store, advance, replace=replace) else ()
+        change.count(articles=saved.counts["articles"])
+    restored = {kind: n for kind, n in saved.counts.items() if kind not in live}
+    typer.echo(f"Restored from {file} ({described(restored)}).")
+    if live:
+        typer.echo(
+            "This installation's users, their tokens and sessions, and the audit log were kept. "
+            "A backup's are restored only where there is no user."
+        )
+    predated = set(saved.later_kinds).difference(live, NEVER_DISCARDED)
+    if kept := {kind: n for kind, n in stored_counts(store).items() if kind in predated}:
         typer.echo(f"The backup predates these records, so they were kept ({described(kept)}).")
-    audited(store, "restore", file=file)
     if saved.counts["events"] or replace:
         typer.echo("For recommendations, run `tingchao recommend build` and restart the service.")

@@ -7,77 +7,89 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from tingchao.commands.opening import current_service
-from tingchao.commands.search_options import Authors, Categories, Excluded, Sources, Tags, Tones
+from tingchao.commands.search_options import WithFilters, filters_in
+from tingchao.commands.subjects import judge_with_progress
 
 if TYPE_CHECKING:
-    from search.monitors.alerts import Report
+    from monitoring.alerts import Report
 
 app = typer.Typer(name="monitor", help="Watch saved searches.", no_args_is_help=True)
 
 MonitorId = Annotated[str, typer.Argument(help="From `monitor list`.")]
 
 
-@app.command()
+@app.command(cls=WithFilters)
 def add(
+    context: typer.Context,
     name: Annotated[str, typer.Argument(help="What to call it.")],
-    query: Annotated[str, typer.Argument(help="What to watch for.")],
-    tone: Tones = None,
+    query: Annotated[str, typer.Argument(help="What to watch for.")] = "",
+    about: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="The name of a firm, body or person: makes a subject. Repeat for aliases."
+        ),
+    ] = None,
     surge: Annotated[
         int | None,
         typer.Option(min=2, help="Alert when a story gains this many copies in an hour."),
     ] = None,
-    source: Sources = None,
-    author: Authors = None,
-    category: Categories = None,
-    tag: Tags = None,
-    exclude_source: Excluded = None,
-    exclude_author: Excluded = None,
-    exclude_category: Excluded = None,
-    exclude_tag: Excluded = None,
 ) -> None:
     """Save a search as a monitor, and print its id."""
-    from search.monitors.plans import Plan
-    from search.monitors.rules import Alerts
-    from search.monitors.saved import create_monitor
-    from tingchao.audited import audited
+    from corpus.errors import InputError
+    from monitoring.changes import changing
+    from monitoring.monitors import create_monitor
+    from monitoring.plans import Plan
+    from monitoring.rules import Alerts
+    from monitoring.subjects import with_subject
 
     service = current_service()
-    scope = {
-        "source": source,
-        "author": author,
-        "category": category,
-        "tag": tag,
-        "tone": tone,
-        "exclude_source": exclude_source,
-        "exclude_author": exclude_author,
-        "exclude_category": exclude_category,
-        "exclude_tag": exclude_tag,
-    }
-    used = {field: values for field, values in scope.items() if values}
-    plan = Plan.model_validate({"name": name, "q": query} | used)
-    print(create_monitor(service, plan, Alerts(surge=surge)).id)
-    audited(service.store, "monitor_add", name=name, q=query)
+    stated = {"name": name, "q": query, "subjects": about or ()}
+    plan = Plan.model_validate(stated | filters_in(context))
+    if about and plan.subject:
+        raise InputError("Give --about or --subject, not both.")
+    with changing(service.store, "monitor_add", **stated):
+        monitor = create_monitor(service, with_subject(service, plan), Alerts(surge=surge))
+    print(monitor.id, flush=True)
+    if about:
+        judge_with_progress(service.store)
+
+
+@app.command()
+def convert(monitor_id: MonitorId) -> None:
+    """Watch a subject in place of a monitor's subject words, and print the subject's id."""
+    from monitoring.changes import changing
+    from monitoring.subjects import change_to_subject
+
+    service = current_service()
+    with changing(service.store, "monitor_change", monitor_id=monitor_id):
+        monitor = change_to_subject(service, monitor_id)
+    print(monitor.plan.subject, flush=True)
+    judge_with_progress(service.store)
 
 
 @app.command("list")
 def list_all() -> None:
     """Print each monitor's id, name and query."""
-    from search.monitors.saved import list_monitors
+    from indexer.subjects.records import list_subjects
+    from monitoring.monitors import list_monitors, query_of
     from tingchao.terminal import printable
 
-    for monitor in list_monitors(current_service()):
-        print(monitor.id, printable(monitor.plan.name), printable(monitor.plan.query()), sep="\t")
+    service = current_service()
+    subjects = {each.id: each for each in list_subjects(service.store)}
+    for monitor in list_monitors(service):
+        query = query_of(monitor.plan, subjects.get(monitor.plan.subject))
+        print(monitor.id, printable(monitor.plan.name), printable(query), sep="\t")
 
 
 @app.command()
 def remove(monitor_id: MonitorId) -> None:
     """Delete a monitor."""
-    from search.monitors.saved import delete_monitor, find_monitor
-    from tingchao.audited import audited
+    from monitoring.changes import changing
+    from monitoring.monitors import delete_monitor
 
-    name = find_monitor(service := current_service(), monitor_id).plan.name
-    delete_monitor(service, monitor_id)
-    audited(service.store, "monitor_delete", monitor=name, monitor_id=monitor_id)
+    service = current_service()
+    with changing(service.store, "monitor_delete", monitor_id=monitor_id):
+        delete_monitor(service, monitor_id)
 
 
 @app.command("flag")
@@ -91,13 +103,16 @@ def flag_articles(
     assignee: Annotated[str | None, typer.Option(help="An empty one unassigns.")] = None,
 ) -> None:
     """Flag stories in a monitor, add a note to them, or assign them."""
-    from search.access.callers import COMMAND_LINE
-    from search.monitors.triage import Flagging, flag_stories
-    from tingchao.audited import audited
+    from accounts.callers import COMMAND_LINE
+    from monitoring.changes import changing
+    from monitoring.triage import Flagging, flag_stories
 
     asked = Flagging(ids=ids, flag=flag, note=note, assignee=assignee)
-    flag_stories(service := current_service(), monitor_id, COMMAND_LINE, asked)
-    audited(service.store, "flag", monitor_id=monitor_id, ids=ids, flag=flag, assignee=assignee)
+    service = current_service()
+    with changing(
+        service.store, "flag", monitor_id=monitor_id, ids=ids, flag=flag, assignee=assignee
+    ):
+        flag_stories(service, monitor_id, COMMAND_LINE, asked)
 
 
 @app.command()
@@ -107,7 +122,7 @@ def check() -> None:
     Prints nothing when nothing is new, which suits cron. A running service sends alerts by itself,
     and none is sent by both.
     """
-    from search.monitors.alerts import check_monitors
+    from monitoring.alerts import check_monitors
 
     service, failed = current_service(), False
     while True:

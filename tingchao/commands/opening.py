@@ -1,5 +1,6 @@
 """The store and the service that the environment names. Neither is loaded until a command asks."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -16,6 +17,8 @@ def current_store() -> "Store":
 
 def current_service() -> "Service":
     from tingchao.settings import Settings
-    from tingchao.wiring import open_service
+    from tingchao.wiring import noted_address, open_service
 
-    return open_service(Settings())
+    service = open_service(settings := Settings())
+    noted = None if settings.public_url else noted_address(service.store)
+    return replace(service, public_url=noted) if noted else service

@@ -9,7 +9,7 @@ from tingchao.commands.file_options import Columns, DateOrder, Encoding, Paths, 
 from tingchao.commands.opening import current_store
 
 if TYPE_CHECKING:
-    from recommend.pace import Pace
+    from recommend.settings import Pace
 
 app = typer.Typer()
 group = typer.Typer(name="recommend", help="Build and judge related reading.", no_args_is_help=True)
@@ -38,6 +38,7 @@ def events(
 
     from indexer.files import ReadOptions, column_map_of
     from indexer.files.options import zone_named
+    from monitoring.changes import changing
     from recommend.events import record_events
     from tingchao.event_files import read_events
     from tingchao.import_report import ImportReport
@@ -51,13 +52,18 @@ def events(
     )
     store = open_store(settings)
     read = new = 0
-    with ImportReport(paths, rejects, dry_run=False) as report:
+    with (
+        ImportReport(paths, rejects, dry_run=False) as report,
+        changing(store, "events_import", file=paths) as change,
+    ):
         stream = read_events(paths, options, report.add)
         with report.console.status("Importing events") as status:
             for some in chunked(stream, _EVENTS_A_BULK):
                 new += record_events(store, some)
                 read += len(some)
+                change.count(new=new)
                 status.update(f"Importing events: {read:,}")
+        change.total(new=new)
     store.engine.refresh(store.index("events"))
     typer.echo(f"{new:,} new, {read - new:,} repeated, {report.rejected_rows:,} rejected.")
     raise typer.Exit(report.exit_status(read))
@@ -82,6 +88,7 @@ def build(
     ] = None,
 ) -> None:
     """Work out and publish each story's neighbours from all events. The service does so daily."""
+    from monitoring.changes import changing
     from recommend.build import build_neighbours
     from recommend.runners import DuckDbRunner, SparkRunner
     from tingchao.settings import Settings
@@ -91,7 +98,9 @@ def build(
         raise typer.BadParameter("It goes with --engine spark.", param_hint="--master")
     runner = SparkRunner(master or "local[*]") if engine == "spark" else DuckDbRunner(memory_gb)
     settings = Settings()
-    summary = build_neighbours(open_store(settings), settings.recommend, runner, work_dir)
+    with changing(store := open_store(settings), "recommend_build") as change:
+        summary = build_neighbours(store, settings.recommend, runner, work_dir)
+        change.count(stories=summary.stories)
     typer.echo(
         f"Published the neighbours of {summary.stories:,} stories, from {summary.events:,} events."
     )
@@ -117,7 +126,7 @@ def evaluate(
     import orjson
 
     from recommend.build import stored_acts
-    from recommend.replay import evaluation
+    from recommend.replay import player
     from recommend.replay.player import Replay
     from recommend.strategies import strategy_named
     from tingchao.settings import Settings
@@ -127,7 +136,7 @@ def evaluate(
     settings = Settings()
     store = open_store(settings)
     replay = Replay(store, stored_acts(store), settings.recommend)
-    results = evaluation.evaluate(replay, replay.moves(days, skip_days), chosen)
+    results = player.evaluate(replay, replay.moves(days, skip_days), chosen)
     if as_json:
         typer.echo(orjson.dumps(results))
         return
@@ -166,11 +175,11 @@ def report(
 @group.command()
 def forget(user_id: Annotated[str, typer.Argument(help="The reader.")]) -> None:
     """Delete a reader's events and impressions."""
+    from monitoring.changes import changing
     from recommend.events import forget_reader
-    from tingchao.audited import audited
 
-    deleted = forget_reader(store := current_store(), user_id)
-    audited(store, "reader_delete", user_id=user_id)
+    with changing(store := current_store(), "reader_delete", user_id=user_id) as change:
+        change.count(deleted=(deleted := forget_reader(store, user_id)))
     typer.echo(f"Deleted {deleted:,} events and impressions.")
 
 

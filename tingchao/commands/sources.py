@@ -1,6 +1,7 @@
 """Commands for every kind of source: subscriptions, watched folders and Kafka topics."""
 
 import sys
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -28,28 +29,33 @@ def rejects(
     clear: Annotated[bool, typer.Option("--clear", help="Delete them instead.")] = False,
 ) -> None:
     """Print the rows or messages that a source set aside. Mend them and import the file."""
+    from indexer.history.set_aside import clear_set_aside, set_aside_lines
     from indexer.intake.sources.records import find_source
-    from indexer.intake.sources.set_aside import clear_set_aside, set_aside_lines
-    from tingchao.audited import audited
-    from tingchao.terminal import printable
+    from monitoring.changes import changing
 
     find_source(store := current_store(), source_id)
     if clear:
-        clear_set_aside(store, source_id)
-        audited(store, "source_clear", source_id=source_id)
+        with changing(store, "source_clear", source_id=source_id):
+            clear_set_aside(store, source_id)
         return
-    for line in set_aside_lines(store, source_id):
-        sys.stdout.buffer.write(printable(line.removesuffix("\n")).encode() + b"\n")
+    print_rejects(set_aside_lines(store, source_id))
 
 
 @app.command()
 def remove(source_id: SourceId) -> None:
     """Remove a source and what it set aside. Its articles stay."""
     from indexer.intake.sources.overview import remove_source
-    from tingchao.audited import audited
+    from monitoring.changes import changing
 
-    remove_source(store := current_store(), source_id)
-    audited(store, "source_remove", source_id=source_id)
+    with changing(store := current_store(), "source_remove", source_id=source_id):
+        remove_source(store, source_id)
+
+
+def print_rejects(lines: Iterable[str]) -> None:
+    from tingchao.terminal import printable
+
+    for line in lines:
+        sys.stdout.buffer.write(printable(line.removesuffix("\n")).encode() + b"\n")
 
 
 def print_sources(kind: "SourceKind | None", as_json: bool) -> None:
@@ -61,7 +67,7 @@ def print_sources(kind: "SourceKind | None", as_json: bool) -> None:
     from tingchao.wiring import open_store
 
     settings = Settings()
-    statuses = list_sources(open_store(settings), kind)
+    statuses = list_sources(open_store(settings), kind, with_paths=True)
     if as_json:
         listed = [each.model_dump(mode="json") for each in statuses]
         print(orjson.dumps({f"{kind or 'source'}s": listed}).decode())

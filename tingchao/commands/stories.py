@@ -34,11 +34,12 @@ def copies(article_id: ArticleId) -> None:
 @app.command()
 def split(ids: Annotated[list[str], typer.Argument(help="Articles of one story.")]) -> None:
     """Make one new story of these articles. No other article moves."""
-    from indexer.decisions import split_articles
-    from tingchao.audited import audited
+    from indexer.stories.decisions import split_articles
+    from monitoring.changes import changing
 
-    if decision := split_articles(store := current_store(), ids):
-        audited(store, "split", ids=ids)
+    with changing(store := current_store(), "split", ids=ids) as change:
+        decision = change.made(split_articles(store, ids))
+    if decision:
         print(f"Split off. To undo: tingchao stories undo {decision.id}")
     else:
         print("That is a story of its own already. Nothing was changed.")
@@ -51,9 +52,9 @@ def merge(
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
 ) -> None:
     """Show the stories of two articles with their sizes, and make one story of them."""
-    from indexer.decisions import merge_stories
+    from indexer.stories.decisions import merge_stories
+    from monitoring.changes import changing
     from search.stories.decisions import summary_of
-    from tingchao.audited import audited
     from tingchao.terminal import printable
 
     service = current_service()
@@ -63,8 +64,9 @@ def merge(
             print(f"A story of {story.articles:,}: {printable(story.earliest.headline)}")
         if not yes:
             typer.confirm("Merge them?", abort=True)
-    if decision := merge_stories(service.store, article_id, other_id):
-        audited(service.store, "merge", ids=[article_id, other_id])
+    with changing(service.store, "merge", ids=[article_id, other_id]) as change:
+        decision = change.made(merge_stories(service.store, article_id, other_id))
+    if decision:
         print(f"Merged. To undo: tingchao stories undo {decision.id}")
     else:
         print("They are one story already. Nothing was changed.")
@@ -87,11 +89,11 @@ def decisions(
 @app.command()
 def undo(decision_id: Annotated[str, typer.Argument(help="From `stories decisions`.")]) -> None:
     """Leave the stories as they would be had this split or merge never been made."""
-    from indexer.decisions import undo_decision
-    from tingchao.audited import audited
+    from indexer.stories.decisions import undo_decision
+    from monitoring.changes import changing
 
-    undone = undo_decision(store := current_store(), decision_id)
-    audited(store, "decision_undo", decision_id=decision_id)
+    with changing(store := current_store(), "decision_undo", decision_id=decision_id):
+        undone = undo_decision(store, decision_id)
     print(f"The {undone.kind} is undone.")
 
 

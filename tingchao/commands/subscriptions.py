@@ -26,19 +26,38 @@ def add(
     full_text: FullText = False,
 ) -> None:
     """Subscribe to a feed, or give a subscription these options, and print its id."""
-    from indexer.intake.subscriptions.plans import Options, Subscription
+    from indexer.intake.subscriptions.plans import Changes, Options, Subscription
     from indexer.intake.subscriptions.saved import change_subscription, subscribe
-    from tingchao.audited import audited
+    from monitoring.changes import changing
 
     service = current_service()
     options = Options(name=name, category=category, minutes=minutes, full_text=full_text)
     wanted = Subscription.model_validate(dict(options) | {"url": url})
-    source = subscribe(service.store, service.outbound.allowed, wanted)
-    changes = Options.model_validate(options.model_dump(exclude_defaults=True))
-    if source.subscription != wanted and changes.model_fields_set:
-        change_subscription(service.store, source.id, changes)
-    audited(service.store, "subscribe", source_id=source.id, name=name)
+    changes = Changes.model_validate(options.model_dump(exclude_defaults=True))
+    with changing(service.store, "subscribe", name=name, url=url) as change:
+        source, known = subscribe(service.store, service.outbound.allowed, wanted)
+        if known and changes.model_fields_set:
+            change_subscription(service.store, service.outbound.allowed, source.id, changes)
+            print("Note: It was there already, and now has these options.", file=sys.stderr)
+        elif known:
+            change.changed_nothing()
+            print("Note: It was there already, and is left as it is.", file=sys.stderr)
     print(source.id)
+
+
+@app.command()
+def move(
+    source_id: sources.SourceId,
+    url: Annotated[str, typer.Argument(help="The feed's new address.")],
+) -> None:
+    """Give a subscription another address. Items that it has seen are not collected again."""
+    from indexer.intake.subscriptions.plans import Changes
+    from indexer.intake.subscriptions.saved import change_subscription
+    from monitoring.changes import changing
+
+    service = current_service()
+    with changing(service.store, "subscription_change", source_id=source_id, url=url):
+        change_subscription(service.store, service.outbound.allowed, source_id, Changes(url=url))
 
 
 @app.command("import")
@@ -52,14 +71,15 @@ def import_opml(
     from indexer.intake.subscriptions.opml import read_opml
     from indexer.intake.subscriptions.plans import Options
     from indexer.intake.subscriptions.saved import subscribe_all
-    from tingchao.audited import audited
+    from monitoring.changes import changing
     from tingchao.import_report import FAILURE, PARTIAL_SUCCESS
     from tingchao.terminal import printable
 
     listed = read_opml(file, Options(category=category, minutes=minutes, full_text=full_text))
     service = current_service()
-    done = subscribe_all(service.store, service.outbound.allowed, listed)
-    audited(service.store, "subscribe", file=file.name)
+    with changing(service.store, "subscribe", file=file.name) as change:
+        done = subscribe_all(service.store, service.outbound.allowed, listed)
+        change.total(added=done.added)
     for refusal in done.refused:
         print(f"Refused: {printable(refusal)}", file=sys.stderr)
     print(f"{done.added:,} added, {done.known:,} there already, {len(done.refused):,} refused.")
@@ -104,6 +124,8 @@ def fetch(
         if poll.position:
             print(printable(f"{name}: {poll.haul}"))
         remarks = [f"Note: {name}: {note}" for note in dict.fromkeys(poll.haul.notes)]
+        if poll.haul.follows_gap:
+            remarks.append(f"Note: {name}: No item was seen before, so some were probably missed.")
         if poll.failure:
             remarks.append(f"Error: {name}: {poll.failure}")
         if poll.held_until:

@@ -15,11 +15,11 @@ SetId = Annotated[str, typer.Argument(help="From `synonyms list`.")]
 @app.command()
 def add(words: Words) -> None:
     """Let each of these words find the others too, and print the set's id."""
+    from monitoring.changes import changing
     from search.query.synonyms.sets import add_set
-    from tingchao.audited import audited
 
-    added = add_set(store := current_store(), _split(words))
-    audited(store, "synonyms", words=", ".join(added.words))
+    with changing(store := current_store(), "synonyms", words=_split(words)):
+        added = add_set(store, _split(words))
     print(added.id)
 
 
@@ -38,21 +38,21 @@ def list_all(
 @app.command()
 def change(set_id: SetId, words: Words) -> None:
     """Give a set other words."""
+    from monitoring.changes import changing
     from search.query.synonyms.sets import change_set
-    from tingchao.audited import audited
 
-    changed = change_set(store := current_store(), set_id, _split(words))
-    audited(store, "synonyms", set_id=set_id, words=", ".join(changed.words))
+    with changing(store := current_store(), "synonyms", set_id=set_id, words=_split(words)):
+        change_set(store, set_id, _split(words))
 
 
 @app.command()
 def remove(set_id: SetId) -> None:
     """Delete a set."""
+    from monitoring.changes import changing
     from search.query.synonyms.sets import remove_set
-    from tingchao.audited import audited
 
-    remove_set(store := current_store(), set_id)
-    audited(store, "synonyms_delete", set_id=set_id)
+    with changing(store := current_store(), "synonyms_delete", set_id=set_id):
+        remove_set(store, set_id)
 
 
 @app.command("import")
@@ -63,13 +63,14 @@ def import_file(
     replace: Annotated[bool, typer.Option(help="Delete the sets that are not in it.")] = False,
 ) -> None:
     """Load sets from a file."""
+    from monitoring.changes import changing
     from search.query.synonyms.files import read_sets
     from search.query.synonyms.sets import add_sets
-    from tingchao.audited import audited
 
     sets = read_sets(file)
-    loaded = add_sets(store := current_store(), sets, replace)
-    audited(store, "synonyms", file=file.name)
+    with changing(store := current_store(), "synonyms", file=file.name) as change:
+        loaded = add_sets(store, sets, replace)
+        change.total(added=loaded.added, removed=loaded.removed)
     print(f"{loaded.added:,} added, {loaded.unchanged:,} unchanged, {loaded.removed:,} removed.")
 
 

@@ -7,6 +7,7 @@ import typer
 
 from tingchao.commands.file_options import Columns, Encoding
 from tingchao.commands.opening import current_service, current_store
+from tingchao.commands.subjects import judge_with_progress
 
 if TYPE_CHECKING:
     from search.service import Service
@@ -37,13 +38,13 @@ def correct(
     from corpus.errors import InputError
     from corpus.tone.labels import tone_named
     from indexer.tones.correcting import correct_tone
-    from tingchao.audited import audited
+    from monitoring.changes import changing
 
     if not (chosen := tone_named(name)):
         raise InputError(f"{name!r} is not a tone. Give negative, neutral or positive.")
     service = current_service()
-    correct_tone(service.store, article_id, chosen, "story" if story else "article")
-    audited(service.store, "tone", article_id=article_id, tone=chosen)
+    with changing(service.store, "tone", article_id=article_id, tone=chosen):
+        correct_tone(service.store, article_id, chosen, "story" if story else "article")
     _print_tone(service, article_id)
 
 
@@ -51,11 +52,11 @@ def correct(
 def unset(article_id: ArticleId, story: WholeStory = False) -> None:
     """Take a correction back."""
     from indexer.tones.correcting import take_back_correction
-    from tingchao.audited import audited
+    from monitoring.changes import changing
 
     service = current_service()
-    take_back_correction(service.store, article_id, "story" if story else "article")
-    audited(service.store, "tone", article_id=article_id)
+    with changing(service.store, "tone", article_id=article_id):
+        take_back_correction(service.store, article_id, "story" if story else "article")
     _print_tone(service, article_id)
 
 
@@ -76,34 +77,61 @@ def train(
         bool, typer.Option("--switch", help="Use the new model, and rebuild the index with it.")
     ] = False,
 ) -> None:
-    """Fit your corrections and labelled files on top of the shipped model, and score the result."""
+    """Teach the shipped models your corrections and labelled files, and score the result."""
     from indexer.files import ReadOptions, column_map_of
-    from indexer.tones.training import train
-    from tingchao.tone_run import examples_in, print_training, switch_to
+    from indexer.subjects.training import train_mentions
+    from indexer.tones.training import TooFewLabels, train
+    from tingchao.tone_run import (
+        examples_in,
+        print_mention_training,
+        print_training,
+        switch_mentions_to,
+        switch_to,
+    )
 
     chosen = column_map_of(columns or ()) | ({column: "extra"} if column else {})
     examples = examples_in(paths or [], ReadOptions(encoding=encoding, columns=chosen), column)
     store = current_store()
-    training = train(store, examples)
-    print_training(training)
-    if switch:
+    mentions = train_mentions(store)
+    try:
+        training = train(store, examples)
+        print_training(training)
+    except TooFewLabels as error:
+        if paths or mentions is None:
+            raise
+        training = None
+        typer.echo(f"The model of articles' tones is left as it is. {error}")
+    if mentions:
+        print_mention_training(mentions)
+    adjustment = mentions.adjustment if mentions and mentions.helped else None
+    if not switch or not (training or adjustment):
+        advice = " To use the new model, run this again with --switch."
+        typer.echo(f"Nothing was changed.{advice if training or adjustment else ''}")
+        return
+    if adjustment:  # First, since a rebuild judges every mention anyway.
+        switch_mentions_to(store, adjustment)
+    if training:
         switch_to(store, training.model)
-    else:
-        typer.echo("Nothing was changed. To use the new model, run this again with --switch.")
+    judge_with_progress(store)
 
 
 @tone.command()
 def reset() -> None:
-    """Go back to the shipped model, and rebuild the index with it. Corrections stay."""
+    """Go back to the shipped models, and judge the articles again with them. Corrections stay."""
     from corpus.tone.model import shipped_model
+    from indexer.subjects.records import own_model_name
     from indexer.tones.models import SHIPPED, model_name
-    from tingchao.tone_run import switch_to
+    from tingchao.tone_run import switch_mentions_to, switch_to
 
     store = current_store()
-    if model_name(store.live("articles")) == SHIPPED:
+    own_tones, own_mentions = model_name(store.live("articles")) != SHIPPED, own_model_name(store)
+    if not (own_tones or own_mentions):
         typer.echo("The shipped model is in use already.")
-    else:
+    if own_mentions:
+        switch_mentions_to(store, None)
+    if own_tones:
         switch_to(store, shipped_model())
+    judge_with_progress(store)
 
 
 def _print_tone(service: "Service", article_id: str) -> None:

@@ -1,19 +1,20 @@
-"""What a team would have made of the sample: monitors, flags and a surge."""
+"""What a team would have made of the sample: subjects, monitors, flags and a surge."""
 
+from accounts.callers import LOCAL
+from corpus.mentions import Names
 from engine.records import Records
-from search.access.callers import LOCAL
-from search.monitors.plans import Plan
-from search.monitors.rules import Alerts
-from search.monitors.saved import Monitor, create_monitor, list_monitors
-from search.monitors.spikes import Spike, spikes_of
-from search.monitors.triage import Flagging, flag_stories
-from search.monitors.watching import Watch
+from indexer.subjects.records import list_subjects
+from indexer.subjects.saving import add_subject
+from monitoring.monitors import Monitor, create_monitor, list_monitors
+from monitoring.plans import Plan
+from monitoring.rules import Alerts
+from monitoring.spikes import Spike, spikes_of
+from monitoring.triage import Flagging, flag_stories
+from monitoring.watching import Watch
 from search.service import Service
 
-_PLANS = (
-    Plan(name="云溪供水", regions=("云溪",), events=("停水", "断水", "供水", "自来水", "水务")),
-    Plan(name="星驰汽车", subjects=("星驰",)),
-)
+_WATER = Plan(name="云溪供水", regions=("云溪",), events=("停水", "断水", "供水", "自来水", "水务"))
+_SUBJECTS = (Names("星驰汽车", ("星驰",), ("俊采星驰",)), Names("澄光能源"))
 _FLAGGINGS = (
     Flagging(ids=["complaint-01"], flag="important", note="已转水务集团，要求今晚公布检测结果。"),
     Flagging(ids=["water-1"], flag="handled", note="已恢复供水，并减免当月水费。"),
@@ -24,8 +25,11 @@ _FLAGGINGS = (
 def sample_monitors(service: Service) -> list[Monitor]:
     """Made before the articles arrive, so that those are new to them."""
     made = {each.plan.name: each for each in list_monitors(service)}
+    known = {each.name: each for each in list_subjects(service.store)}
+    subjects = [known.get(each.name) or add_subject(service.store, each) for each in _SUBJECTS]
+    plans = [_WATER, *(Plan(name=each.name, subject=each.id) for each in subjects)]
     return [
-        made.get(each.name) or create_monitor(service, each, Alerts(surge=20)) for each in _PLANS
+        made.get(each.name) or create_monitor(service, each, Alerts(surge=20)) for each in plans
     ]
 
 

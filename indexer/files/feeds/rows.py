@@ -9,13 +9,11 @@ from typing import Any
 
 from corpus.errors import InputError, OverLimit
 from indexer.files.columns import Recogniser
-from indexer.files.feeds.decoding import feed_text
-from indexer.files.feeds.items import Feed, ids_of
-from indexer.files.feeds.parsing import parse_feed
-from indexer.files.messages import cause_of, say
+from indexer.files.feeds.parsing import Feed, ids_of, parse_feed
 from indexer.files.options import ReadOptions
 from indexer.files.reports import Notice, Place, Rejection, Report, Row
-from indexer.files.times import parse_time
+from indexer.files.times import doubt_about, parse_time
+from phrases import say
 
 MAX_FEED_BYTES = 100 * 2**20
 _PICTURE = re.compile(r"<(?:img|video|audio|iframe|hr)\b", re.I)
@@ -28,8 +26,8 @@ def feed_rows(
     for chunk in chunks:
         data += chunk
         if len(data) > MAX_FEED_BYTES:
-            raise OverLimit(say("feed_too_large", limit=MAX_FEED_BYTES // 2**20))
-    feed = parse_feed(feed_text(bytes(data), options.encoding))
+            raise OverLimit(say("file.feed_too_large", limit=MAX_FEED_BYTES // 2**20))
+    feed = parse_feed(bytes(data), options.encoding)
     return rows_of(feed, place, recogniser, options)
 
 
@@ -46,22 +44,28 @@ def rows_of(
             "content": f"<div>{item.body}</div>" if _PICTURE.search(item.body) else item.body,
             "source": item.source or feed.title,
             "author": item.author,
-            "url": item.link,
+            "url": feed.link_of(item),
             "published_at": None,
             "tags": item.tags,
         }
         try:
-            record["published_at"] = _moment(item.time, options)
+            record["published_at"] = _likely_moment(item.time, options)
         except InputError as error:
             record["extra.written_time"] = item.time
             untimed = untimed or Notice(
-                place.at(number), say("items_undated", cause=cause_of(error))
+                place.at(number), say("file.items_undated", cause=str(error))
             )
-        yield Row(place.at(number), record, recogniser.layout(tuple(record)))
+        yield Row(place.at(number), record, recogniser.layout(tuple(record)), is_item=True)
     if untimed:
         yield untimed
     if feed.is_cut_short:
-        yield Rejection(place, say("feed_cut"))
+        yield Rejection(place, say("file.feed_cut"))
+
+
+def _likely_moment(written: str, options: ReadOptions) -> datetime | None:
+    if doubt := doubt_about(moment := _moment(written, options), written):
+        raise doubt
+    return moment
 
 
 def _moment(written: str, options: ReadOptions) -> datetime | None:

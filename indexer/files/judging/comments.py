@@ -1,14 +1,15 @@
-"""Tables of comments that repeat the post in every row."""
+"""Tables that hold both a post and its comments in a row."""
 
 import re
 from collections.abc import Iterator
 
 from indexer.files.judging.guesses import is_author
 from indexer.files.judging.sample import Column, Finding, Sample
-from indexer.files.judging.texts import is_body
+from indexer.files.judging.texts import is_body, is_title
 from indexer.files.judging.times import best_time
 
 _OF_A_COMMENT = re.compile(r"comment|reply|评论|回复")
+_REPLY = re.compile(r"comment|reply|answer|评论|回复|回帖|回答|跟帖|热评")
 _REPEATED = 0.7
 
 
@@ -29,3 +30,10 @@ def beside_their_post(sample: Sample) -> Iterator[Finding]:
         for field, column in (("content", text), ("published_at", time), ("author", author)):
             if column and column not in sample.of(field)[:1]:
                 yield Finding.guess(column, field)
+
+
+def replies_as_titles(sample: Sample) -> Iterator[Finding]:
+    """A reply is as short as a headline."""
+    for column in sample.free_for("title"):
+        if column.says(_REPLY) and is_title(column, sample):
+            yield Finding(column.name, "title", False, "")

@@ -10,13 +10,12 @@ from statistics import fmean
 from typing import Self
 
 from corpus.errors import InputError
-from corpus.folding import fold
-from indexer.files.article_columns import ARTICLE_COLUMNS
-from indexer.files.cells import label_of, prose_of
-from indexer.files.columns import Layout
-from indexer.files.messages import say
+from corpus.text.folding import fold
+from indexer.files.cells import label_of, prose_of, words_in
+from indexer.files.column_names import column_name
+from indexer.files.columns import ARTICLE_COLUMNS, Layout
 from indexer.files.reports import Row
-from indexer.files.shapes import words_in
+from phrases import say
 
 _CELLS_JUDGED = 100
 _BETWEEN_WORDS = re.compile(
@@ -72,10 +71,16 @@ class Finding:
     holds: bool
     """Whether the column holds the field, or was wrongly taken to."""
     note: str
+    """Empty where the other notes say enough."""
 
     @classmethod
     def guess(cls, column: Column, field: str) -> Self:
-        return cls(column.name, field, True, say("guessed", column=column.name, field=say(field)))
+        return cls(
+            column.name,
+            field,
+            True,
+            say("file.guessed", column=column_name(column.name), field=say(f"file.{field}")),
+        )
 
 
 @dataclass(frozen=True)
@@ -136,4 +141,4 @@ def revised(layout: Layout, findings: Iterable[Finding]) -> Layout:
             if columns := (finding.column, *others) if finding.holds else others:
                 candidates[finding.field] = columns
     missing = tuple(g for g in ARTICLE_COLUMNS.required if candidates.keys().isdisjoint(g))
-    return Layout(layout.columns, candidates, missing)
+    return replace(layout, candidates=candidates, missing=missing)

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from corpus.engagement import count_of
+from indexer.files.cells import has_sentence, holds_date
+from indexer.files.column_names import column_name, listed
 from indexer.files.judging.sample import Column, Finding, Sample
-from indexer.files.messages import listed, say
-from indexer.files.shapes import has_sentence, holds_date
+from phrases import say
 
 _BODY = re.compile(
     r"(?:text|txt|contents?|body|digest|desc|description|summary|abstract|intro|introduction|brief"
@@ -31,6 +32,11 @@ _BIOGRAPHY = re.compile(r"desc|intro|summary|简介|描述|介绍")
 _OF_AN_ACCOUNT = re.compile(r"fans|follow|gender|\bsex\b|avatar|birthday|粉丝|关注|性别|头像|生日")
 _OF_A_POST = re.compile(r"comment|repost|share|评论|转发|分享")
 _COUNT_OF_POSTS = re.compile(r"(?:statuses|posts|videos|tweets|answer) count|(?:微博|作品|笔记)数")
+_OF_A_THREAD = re.compile(
+    r"^(?:详细|详情|主楼|首帖|帖子|问题)(?:内容|正文|描述|详情|补充)$|^(?:详情|主楼|首帖)$"
+    r"|^(?:(?:thread|post|question) )?(?:details?|body)$|^(?:thread|post) (?:text|content)$"
+)
+_LONGEST_THREAD_TITLE = 40
 _SENTENCE_WORDS = 12
 _HEADLINE_WORDS = range(6, 60)
 
@@ -47,6 +53,20 @@ def body(sample: Sample) -> Iterator[Finding]:
     if texts:
         longest = max(texts, key=lambda each: each.length * each.fill * (1 + each.says(_BODY)))
         yield Finding.guess(longest, "content")
+
+
+def headline_as_body(sample: Sample) -> Iterator[Finding]:
+    """A forum's list calls a thread's headline 内容, and its text 详细内容 or the like."""
+    named = sample.doubtable("content")
+    if not named or sample.of("title") or named[0].length > _LONGEST_THREAD_TITLE:
+        return
+    short, *others = named
+    for text in others + sample.free:
+        if text.says(_OF_A_THREAD) and text.length > 1.5 * short.length:
+            yield Finding.guess(text, "content")
+            yield Finding(short.name, "content", False, "")
+            yield Finding.guess(short, "title")
+            return
 
 
 def is_body(column: Column, sample: Sample) -> bool:
@@ -75,10 +95,14 @@ def title_by_name(sample: Sample) -> Iterator[Finding]:
 
 def title_by_values(sample: Sample) -> Iterator[Finding]:
     """A few words are too often something else for the values alone to decide."""
-    titles = [
-        column
-        for column in sample.free_for("title")
-        if int(column.length) in _HEADLINE_WORDS
+    titles = [each for each in sample.free_for("title") if is_title(each, sample)]
+    if titles and (sample.of("content") or sample.of("published_at") or sample.of("url")):
+        yield Finding.guess(max(titles, key=lambda each: each.length), "title")
+
+
+def is_title(column: Column, sample: Sample) -> bool:
+    return (
+        int(column.length) in _HEADLINE_WORDS
         and min(column.variety, column.fill) > 0.8
         and column.share(lambda text: text.endswith("。") or holds_date(text)) < 0.3
         and not (column.says(_TITLE_OF_ANOTHER) or column.says(_NOT_ITS_TEXT))
@@ -87,9 +111,7 @@ def title_by_values(sample: Sample) -> Iterator[Finding]:
             or column.length >= _SENTENCE_WORDS
             or (column.says(_NAME) and not sample.of("content"))
         )
-    ]
-    if titles and (sample.of("content") or sample.of("published_at") or sample.of("url")):
-        yield Finding.guess(max(titles, key=lambda each: each.length), "title")
+    )
 
 
 def as_accounts(sample: Sample) -> str | None:
@@ -101,5 +123,5 @@ def as_accounts(sample: Sample) -> str | None:
     is_dated = sample.of("published_at") and not any(each.says(_COUNT_OF_POSTS) for each in names)
     is_of_posts = sample.of("title") or is_dated or any(each.says(_OF_A_POST) for each in names)
     if bodies and bodies[0].says(_BIOGRAPHY) and len(traits) >= 2 and not is_of_posts:
-        return say("accounts", columns=listed(traits), column=bodies[0].name)
+        return say("file.accounts", columns=listed(traits), column=column_name(bodies[0].name))
     return None

@@ -7,11 +7,12 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from corpus.errors import InputError
+from indexer.files.cells import is_number, words_in
+from indexer.files.column_names import column_name
 from indexer.files.judging.sample import Column, Finding, Sample
-from indexer.files.messages import say
 from indexer.files.options import ReadOptions
-from indexer.files.shapes import is_number, words_in
 from indexer.files.times import is_date_alone, parse_time
+from phrases import say
 
 _TIME = re.compile(r"time|date|\b(?:ts|at|day|when)\b|pub|creat|updat|modif|时间|日期|发[布表]于")
 _PUBLISHED = re.compile(r"pub|post|release|issue|creat|\bctime|发|评论|回答|创建|上传")
@@ -44,7 +45,7 @@ def unusable_times(sample: Sample) -> Iterator[Finding]:
     if other and named[0].share(_CLOCK.fullmatch) > _MOST:
         return  # The date and the time of day, apart.
     if other := other or best_time(sample.free):
-        note = say("not_the_time", column=named[0].name, other=other.name)
+        note = say("file.not_the_time", column=column_name(named[0].name), other=other.name)
         yield Finding(other.name, "published_at", True, note)
 
 
@@ -58,7 +59,12 @@ def disagreeing_times(sample: Sample) -> Iterator[Finding]:
         if written.share(is_number) < _MOST and (hours := _hours_between(first, written)):
             # With no zone beside it, the written time is no surer than the number.
             winner, loser = (written, first) if written.share(_ZONED.search) else (first, written)
-            note = say("times_disagree", column=loser.name, other=winner.name, hours=hours)
+            note = say(
+                "file.times_disagree",
+                column=column_name(loser.name),
+                other=winner.name,
+                hours=hours,
+            )
             yield Finding(winner.name, "published_at", True, note)
             return
 

@@ -4,6 +4,7 @@ from pydantic import Field
 
 from engine.records import Record, remove_matching
 from engine.store import Store
+from phrases.fields import Said
 
 
 class FileMark(Record):
@@ -17,7 +18,7 @@ class FileMark(Record):
     last_row: str = Field(default="", description="A digest of the last of them.")
     loose: str | None = Field(default=None, description="The article whose row had no end.")
     loose_digest: str = ""
-    error: str | None = None
+    error: Said | None = None
 
 
 def forget_files(store: Store, source_id: str) -> None:

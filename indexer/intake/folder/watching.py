@@ -18,6 +18,7 @@ from indexer.intake.folder.importing import FileImporter, Look
 from indexer.intake.sources.health import Haul, SourceFailed
 from indexer.intake.sources.records import Source, note_look
 from indexer.valid_text import valid_text
+from phrases import joined, placed, say
 
 # A large file that never stops growing is read for at most a sixth of the time.
 _REST_PER_SECOND_READ = 5
@@ -68,7 +69,8 @@ class Watcher:
                 continue
             except OSError as error:
                 again = began - sighting.since + _RETRY_SECONDS
-                look = Look(error=f"{name}: {error.strerror or error}.", patience=again)
+                cause = f"{error.strerror}." if error.strerror else error
+                look = Look(error=placed(name, cause), patience=again)
             sighting.patience, sighting.error = look.patience, look.error
             sighting.not_before = began + (1 + _REST_PER_SECOND_READ) * (self._clock() - began)
             if look.haul:
@@ -80,10 +82,10 @@ class Watcher:
     def failure(self) -> SourceFailed | None:
         """A file that cannot be read is one until it is mended or taken away."""
         if not os.access(self._folder, os.R_OK | os.X_OK):
-            return SourceFailed("folder", f"There is no readable folder {str(self._folder)!r}.")
+            return SourceFailed("folder", say("source_error.no_folder", folder=str(self._folder)))
         if errors := [each.error for each in self._sightings.values() if each.error]:
-            more = f" Other files that cannot be read: {len(errors) - 1:,}." if errors[1:] else ""
-            return SourceFailed("folder", errors[0] + more)
+            more = [say("source_error.other_files", n=len(errors) - 1)] if errors[1:] else []
+            return SourceFailed("folder", joined("joint.sentences", [errors[0], *more]))
         return None
 
     def _sight(self) -> list[tuple[Path, os.stat_result, _Sighting]]:
@@ -102,7 +104,9 @@ class Watcher:
             sighting = before.get(path) or _Sighting(
                 stamp,
                 self._clock(),
-                Recording(self._store, "folder", str(path), read=self._options),
+                Recording(
+                    self._store, "folder", str(path), read=self._options, source_id=self.source.id
+                ),
             )
             if sighting.stamp != stamp:
                 sighting = replace(sighting, stamp=stamp, since=self._clock(), patience=0.0)

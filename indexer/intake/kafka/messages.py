@@ -15,9 +15,10 @@ from indexer.files import Entry, Place, ReadOptions, Rejection
 from indexer.files.articles import entry_from_record
 from indexer.files.reports import Record
 from indexer.history.recording import Recording
-from indexer.identities import ENTRIES_AT_ONCE, Identities
 from indexer.intake.sources.health import Haul
-from indexer.writer import write_articles
+from indexer.writing.identities import ENTRIES_AT_ONCE
+from indexer.writing.writer import write_entries
+from phrases import say
 
 T = TypeVar("T")
 
@@ -43,7 +44,7 @@ class Cargo(Generic[T]):
         for record in sent if isinstance(sent, list) else [sent]:
             try:
                 if not isinstance(record, dict):
-                    raise InputError("Expected a JSON object, in braces.")
+                    raise InputError(say("source_error.not_an_object"))
                 yield self.read(record, place, sent_at)
             except InputError as error:
                 original = record if isinstance(record, dict) else value.decode()
@@ -60,9 +61,11 @@ def articles_cargo(store: Store, options: ReadOptions, topic: str = "") -> Cargo
     def write(entries: Sequence[Entry]) -> Haul:
         haul = Haul()
         for some in chunked(entries, ENTRIES_AT_ONCE):
-            articles = Identities(store).settled(some)
-            outcomes = write_articles(store, articles, recording)
-            haul += Haul.of(outcomes, ids=[each.id for each in reversed(articles)])
+            written = write_entries(store, some, recording)
+            notes = [*map(str, written.notices)]
+            haul += replace(
+                Haul.of(written.outcomes, [*filter(None, written.ids[::-1])]), notes=notes
+            )
         return haul
 
     return Cargo(read, write)

@@ -10,8 +10,11 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field
 
 from indexer.valid_text import valid_text
+from phrases import edited
+from phrases.fields import Said
 
 FAILURES_FOR_AN_ALERT = 3
+_MOST_HALVINGS = 4
 _HOURS_KEPT = 200
 _RECENT = 5
 _NOTES_KEPT = 5
@@ -42,6 +45,8 @@ class Haul:
     """Of the articles that were written, latest first."""
     notes: Sequence[str] = ()
     blocked: int = 0
+    follows_gap: bool = False
+    """For a poll that shares no item with those before."""
 
     @classmethod
     def of(cls, outcomes: Counter[Any], ids: Sequence[str]) -> Self:
@@ -74,21 +79,45 @@ class Trouble:
     """Names the episode."""
 
 
+class Gap(BaseModel):
+    """Between two polls that shared no item, so that others have probably come and gone."""
+
+    model_config = ConfigDict(frozen=True)
+
+    since: datetime
+    until: datetime
+
+
 class Health(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     since: datetime = Field(description="When the source was added or resumed.")
     succeeded_at: datetime | None = None
     failed_at: datetime | None = None
-    error: str | None = Field(default=None, description="The last one, also after a recovery.")
+    error: Said | None = Field(default=None, description="The last one, also after a recovery.")
     fault: Fault | None = None
     failures: int = Field(default=0, description="In a row, up to now.")
     failing_since: datetime | None = None
     collected: int = Field(default=0, description="New articles or events, in all.")
+    blocked: int = Field(default=0, description="Items that the blocklist kept out, in all.")
     arrived_at: datetime | None = Field(default=None, description="When the last new one came.")
     busy_hours: tuple[int, ...] = Field(default=(), description="With arrivals, since 1970.")
     recent: tuple[str, ...] = Field(default=(), description="Ids of the latest articles.")
-    notes: tuple[str, ...] = Field(default=(), description="On how they were read.")
+    notes: tuple[Said, ...] = Field(default=(), description="On how they were read.")
+    gap: Gap | None = Field(default=None, description="The latest.")
+    halvings: int = Field(default=0, description="Of the time between polls, as that gap left it.")
+
+    def after_gap(self, now: datetime) -> Self:
+        gap = Gap(since=self.succeeded_at or self.since, until=now)
+        halvings = min(self.haste(now) + 1, _MOST_HALVINGS)
+        return self.model_copy(update={"gap": gap, "halvings": halvings})
+
+    def haste(self, now: datetime) -> int:
+        """How often to halve the time between polls. Each week with no gap takes one back."""
+        return max(self.halvings - max((now - self.gap.until) // _WEEK, 0), 0) if self.gap else 0
+
+    def is_behind(self, now: datetime) -> bool:
+        return self.gap is not None and now - self.gap.until < _DAY
 
     def after_success(self, now: datetime) -> Self:
         return self.model_copy(update={"succeeded_at": now, "failures": 0, "failing_since": None})
@@ -103,14 +132,19 @@ class Health(BaseModel):
         }
         return self.model_copy(update=changes)
 
+    def without_failures(self) -> Self:
+        cleared = dict.fromkeys(("failed_at", "error", "fault", "failing_since"))
+        return self.model_copy(update={**cleared, "failures": 0})
+
     def with_haul(self, now: datetime, haul: Haul, earlier: Sequence[datetime] = ()) -> Self:
         """`earlier` tells the rhythm from before the first look, as a feed's own times do."""
-        if not (haul.ids or haul.new or haul.notes):
+        if not (haul.ids or haul.new or haul.notes or haul.blocked):
             return self
         arrivals = [each for each in earlier if each < now] + [now] * bool(haul.new)
         hours = {*self.busy_hours, *(int(each.timestamp() // 3600) for each in arrivals)}
         changes = {
             "collected": self.collected + haul.new,
+            "blocked": self.blocked + haul.blocked,
             "arrived_at": now if haul.new else self.arrived_at,
             "busy_hours": tuple(sorted(hours)[-_HOURS_KEPT:]),
             "recent": tuple(dict.fromkeys([*haul.ids, *self.recent]))[:_RECENT],
@@ -140,4 +174,4 @@ def utc_now() -> datetime:
 
 
 def _storable(message: str) -> str:
-    return valid_text(message[:_MAX_MESSAGE_CHARS])
+    return edited(message, lambda text: valid_text(text[:_MAX_MESSAGE_CHARS]))

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 from urllib3.exceptions import DependencyWarning
 
 from corpus.article import MAX_CONTENT_CHARS
-from engine.outbound import AddressRefused, Answer, RequestFailed, Target
-from engine.outbound.client import AGENT
 from indexer.intake.subscriptions.manners import Visitor
 from indexer.intake.subscriptions.saved import NEEDS_EXTRA
+from outbound import AddressRefused, Answer, RequestFailed, Target
+from outbound.client import AGENT
+from phrases import say
 
 if TYPE_CHECKING:
     from protego import Protego
@@ -45,16 +46,16 @@ class Pages:
         except AddressRefused as refusal:
             raise NoText(str(refusal)) from None
         if page.status != 200:
-            raise NoText(f"The page answered HTTP {page.status}.")
+            raise NoText(say("source_error.page_status", status=page.status))
         if (
             "html" not in page.headers.get("content-type", "html")
             or len(page.body) > _MAX_PAGE_BYTES
         ):
-            raise NoText(f"The link is not a web page of up to {_MAX_PAGE_BYTES // 2**20} MB.")
+            raise NoText(say("source_error.not_a_page", limit=_MAX_PAGE_BYTES // 2**20))
         with _EXTRACTING:
             text = trafilatura.extract(page.body, include_comments=False)
         if not text:
-            raise NoText("The page has no text that can be extracted.")
+            raise NoText(say("source_error.no_text"))
         return text[:MAX_CONTENT_CHARS]
 
     def _obey_robots(self, target: Target) -> None:
@@ -67,7 +68,7 @@ class Pages:
         if isinstance(rules := self._rules[site], RequestFailed):
             raise rules
         if not rules.can_fetch(site + target.path, AGENT):
-            raise NoText(f"The robots.txt of {target.authority} forbids the page.")
+            raise NoText(say("source_error.robots", host=target.authority))
         self._visitor.delays[target.authority] = min(rules.crawl_delay(AGENT) or 0, _LONGEST_DELAY)
 
     def _rules_of(self, site: str) -> "Protego":

@@ -5,16 +5,17 @@ import time
 from collections.abc import Callable, Mapping
 from datetime import datetime
 
-from engine.outbound import Answer, Client, RequestFailed, Target
 from indexer.intake.sources.health import utc_now
 from indexer.intake.subscriptions.plans import retry_at
+from outbound import Answer, Client, RequestFailed, Target
+from phrases import say
 
 HOST_PAUSE = 1.0
 
 
 class Held(RequestFailed):
     def __init__(self, host: str, until: datetime) -> None:
-        super().__init__(f"{host} has asked for a pause.")
+        super().__init__(say("source_error.pause", host=host))
         self.until = until
 
 
@@ -23,10 +24,10 @@ class Stopped(BaseException):
 
 
 class Visitor:
-    """Shared by the threads of one round of polls."""
+    """Shared by the threads that poll."""
 
-    def __init__(self, client: Client, holds: Mapping[str, datetime], pause: float) -> None:
-        self.holds = dict(holds)
+    def __init__(self, client: Client, pause: float) -> None:
+        self.holds: dict[str, datetime] = {}
         """Until when each host has asked to be left alone."""
         self.delays: dict[str, float] = {}
         """Longer pauses, from robots.txt."""

@@ -1,28 +1,27 @@
 """The list of feeds that a feed reader exports."""
 
-import re
 from html.parser import HTMLParser
 from typing import BinaryIO
 
 from corpus.errors import InputError, OverLimit
-from engine.outbound.addresses import MAX_URL_CHARS
 from indexer.files.feeds.decoding import feed_text
+from indexer.files.feeds.parsing import with_ampersands_escaped
 from indexer.intake.subscriptions.plans import MAX_NAME_CHARS, Options, Subscription
+from outbound.addresses import MAX_URL_CHARS
+from phrases import say
 
 MAX_OPML_BYTES = 2 * 2**20
-_BARE_AMPERSAND = re.compile(r"&(?!#?\w+;)")
 
 
 def read_opml(file: BinaryIO, options: Options) -> list[Subscription]:
     """Each feed has its own name, and the folder that holds it as its category."""
     data = file.read(MAX_OPML_BYTES + 1)
     if len(data) > MAX_OPML_BYTES:
-        raise OverLimit(f"The OPML file is over the limit of {MAX_OPML_BYTES // 2**20} MB.")
+        raise OverLimit(say("source_error.large_opml", limit=MAX_OPML_BYTES // 2**20))
     outlines = _Outlines()
-    # Many lists leave & unescaped, and then `&region=` must not be read as ®.
-    outlines.feed(_BARE_AMPERSAND.sub("&amp;", feed_text(data)).replace("<![", "<!"))
+    outlines.feed(with_ampersands_escaped(feed_text(data)).replace("<![", "<!"))
     if not outlines.feeds:
-        raise InputError("The file lists no feed. Export OPML from your reader, and give that.")
+        raise InputError(say("source_error.empty_opml"))
     return [
         Subscription.model_validate(
             dict(options) | {"url": url, "name": name, "category": options.category or folder}
@@ -46,7 +45,7 @@ class _Outlines(HTMLParser):
         name = (given.get("title") or given.get("text") or "")[:MAX_NAME_CHARS]
         if url := given.get("xmlurl"):
             if len(url) > MAX_URL_CHARS:
-                raise OverLimit(f"An address is over the limit of {MAX_URL_CHARS:,} characters.")
+                raise OverLimit(say("address_error.one_too_long", limit=MAX_URL_CHARS))
             self.feeds.append((url, "" if "://" in name else name, folder))
         self._open.append(folder if url else name)
 

@@ -6,13 +6,13 @@ from functools import lru_cache
 
 from pydantic import BaseModel, Field
 
-from corpus.folding import fold
+from corpus.text.folding import fold, fold_typed
 from engine.errors import EngineRejected
 from engine.snapshots import Snapshot
 from engine.store import Store
 from search.query.expressions import Expression, Keyword, keywords_in, leaves, with_keywords
 from search.query.fields import FIELDS
-from search.query.synonyms.sets import SynonymSet, key_of, list_sets
+from search.query.synonyms.sets import SynonymSet, key_of, last_change, sets_after
 from search.query.tokens import tokens_of
 
 Thesaurus = Mapping[str, list[dict[str, str]]]
@@ -28,7 +28,7 @@ def expanded(expression: Expression, snapshot: Snapshot) -> tuple[Expression, li
     keywords = (each for leaf, _ in leaves(expression) for each in keywords_in(leaf))
     if all(keyword.verbatim for keyword in keywords):
         return expression, []
-    if not (thesaurus := _thesaurus(snapshot.store, _edition(snapshot.store, snapshot.turn))):
+    if not (thesaurus := thesaurus_on(snapshot)):
         return expression, []
     expansions: dict[str, Expansion] = {}
 
@@ -40,7 +40,9 @@ def expanded(expression: Expression, snapshot: Snapshot) -> tuple[Expression, li
             expansions.setdefault(
                 own, Expansion(keyword=keyword.typed, synonyms=[*others.values()])
             )
-        return keyword, *(replace(keyword, text=fold(word), typed=word) for word in others.values())
+        return keyword, *(
+            replace(keyword, text=fold_typed(word), typed=word) for word in others.values()
+        )
 
     return with_keywords(expression, with_synonyms), list(expansions.values())
 
@@ -58,9 +60,17 @@ def without_synonyms(query: str, expansions: Sequence[Expansion]) -> str:
     return query
 
 
+def thesaurus_on(snapshot: Snapshot) -> Thesaurus:
+    return _thesaurus(snapshot.store, *_edition(snapshot.store, snapshot.turn, snapshot.last_ended))
+
+
 @lru_cache(maxsize=256)
-def _edition(store: Store, _turn: int) -> tuple[int, float]:
-    """Differs after every change to the sets. A search makes no index, so there may be none."""
+def _edition(store: Store, _finished: int, ended: int) -> tuple[int, tuple[int, float]]:
+    return last_change(store, ended), _contents(store)
+
+
+def _contents(store: Store) -> tuple[int, float]:
+    """Differs after a restore, which is no listed change. A search makes no index."""
     body = {"size": 0, "track_total_hits": True, "aggs": {"last": {"max": {"field": "turn"}}}}
     try:
         answer = store.engine.search(store.alias(SynonymSet.KIND), body)
@@ -72,10 +82,10 @@ def _edition(store: Store, _turn: int) -> tuple[int, float]:
 
 
 @lru_cache(maxsize=4)
-def _thesaurus(store: Store, edition: tuple[int, float]) -> Thesaurus:
+def _thesaurus(store: Store, change: int, _contents: tuple[int, float]) -> Thesaurus:
     thesaurus: dict[str, list[dict[str, str]]] = {}
-    for each in list_sets(store) if edition[0] else ():
-        words = {key_of(word): word for word in each.words}
+    for each in sets_after(store, change):
+        words = {key_of(word): word for word in each}
         for key in words:
             thesaurus.setdefault(key, []).append(words)
     return thesaurus

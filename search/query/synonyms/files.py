@@ -7,12 +7,12 @@ from typing import BinaryIO
 from corpus.columns import spelling_of
 from corpus.errors import InputError
 from indexer.files.cells import text_of
-from indexer.files.text import encoding_of
+from indexer.files.sources import encoding_of
 from indexer.files.workbooks import MAGIC, workbook_cells
 from search.query.synonyms.sets import MAX_SETS, SynonymError, Words, checked
+from search.query.word_lists import parted, words_of
 
 MAX_BYTES = 5 * 2**20
-_SEPARATOR = re.compile(r"[，、;；|｜=\t\r\n]|,(?! ?(?:inc|ltd|llc)\b)", re.IGNORECASE)
 _SPACE_BETWEEN_CHINESE = re.compile(r"(?<=[^ -~])\s+(?=[^ -~])")
 _HEADING = re.compile(
     r"(.{0,4}(同义词|近义词|别名|别称|简称|全称|昵称|名称)表?|(主|标准|关键)?词语?"
@@ -21,9 +21,9 @@ _HEADING = re.compile(
 
 
 def words_in(text: str) -> list[str]:
-    """A name such as Blue Harbour keeps its space, unless spaces are all that parts the words."""
-    if len(words := _SEPARATOR.split(text.strip())) == 1:
-        words = text.split()
+    """A name such as Blue Harbour keeps its space, unless that would leave only one word."""
+    if (words := parted(text.replace("=", "、"))) == [text.strip()]:
+        words = listed if (listed := words_of(text))[1:] else text.split()
     words = [each for word in words for each in _SPACE_BETWEEN_CHINESE.split(word)]
     return [word for each in words if (word := each.strip().strip('"“”').strip())]
 

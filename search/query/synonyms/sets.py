@@ -1,7 +1,7 @@
 """The stored sets, and changing them.
 
 A change takes a write turn, so every process sees it in its next snapshot without asking on each
-search.
+search. It first sets the present sets aside, for the walks that began before it.
 """
 
 import secrets
@@ -11,12 +11,18 @@ from contextlib import contextmanager
 from pydantic import BaseModel, Field
 
 from corpus.errors import InputError, NotFound
-from corpus.folding import fold
-from corpus.matching import fenced
-from corpus.regional import respelled
-from engine.records import Record, Records
+from corpus.text.folding import fold_typed
+from corpus.text.matching import fenced
+from corpus.text.regional import respelled
+from engine.connection import Json
+from engine.editing import UNREAD, AsRead, Editable, Stale
+from engine.errors import SnapshotLost
+from engine.records import Records
+from engine.snapshots import SnapshotPool
+from engine.state import SharedValue
 from engine.store import Store
-from indexer.turns import write_turn
+from indexer.writing.turns import write_turn
+from phrases import say
 
 MAX_SETS = 5_000
 MAX_WORDS = 100
@@ -24,31 +30,22 @@ MAX_WORD_CHARS = 100
 
 Words = tuple[str, ...]
 
-MESSAGES = {
-    "too_few_words": "A set needs two words that differ in more than case, width or script.",
-    "too_many_words": "A set is over the limit of {limit} words.",
-    "long_word": "The word {word}… is over the limit of {limit} characters.",
-    "too_many_sets": "The limit of {limit:,} sets is reached. Delete some first.",
-    "large_file": "The file is over the limit of {limit} MB.",
-    "unreadable_file": "The file is neither text nor a workbook. Save it as CSV in UTF-8.",
-    "empty_file": "The file holds no set. Write a set on each line, with commas between its words.",
-    "changed": "Someone changed this set meanwhile. Compare your words with it, and save again.",
-    "one_way": "A rule with => is not a set. Write the words with commas between them.",
-}
-
 
 class SynonymError(InputError):
     def __init__(self, code: str, line: int | None = None, **values: str | int) -> None:
-        place = f"Nothing was loaded. Line {line}: " if line else ""
-        super().__init__(place + MESSAGES[code].format(**values))
+        cause = say(f"synonym_fault.{code}", **values)
+        super().__init__(say("synonyms.at_line", line=line, cause=cause) if line else cause)
         self.code, self.line, self.values = code, line, values
 
 
-class SynonymSet(Record):
+class SynonymSet(Editable):
     KIND = "synonyms"
 
     words: Words
     turn: int = Field(default=0, description="Grows with each change.")
+
+    def editable(self) -> Json:
+        return {"words": list(self.words)}
 
 
 class Loaded(BaseModel):
@@ -59,7 +56,7 @@ class Loaded(BaseModel):
 
 def key_of(word: str) -> str:
     """The same for words that find the same articles."""
-    return fenced(respelled(fold(word)))
+    return fenced(respelled(fold_typed(word)))
 
 
 def checked(words: Iterable[str], line: int | None = None) -> Words:
@@ -80,8 +77,24 @@ def checked(words: Iterable[str], line: int | None = None) -> Words:
 def list_sets(store: Store, containing: str = "") -> list[SynonymSet]:
     """The last changed first."""
     sets = Records(store, SynonymSet).page([{"turn": "desc"}, "id"], MAX_SETS)
-    part = fold(containing).strip()
-    return [each for each in sets if any(part in fold(word) for word in each.words)]
+    part = fold_typed(containing).strip()
+    return [each for each in sets if any(part in fold_typed(word) for word in each.words)]
+
+
+def last_change(store: Store, turn: int) -> int:
+    """The turn of the last one up to that turn, or 0."""
+    return max((each for each in _changes(store) if each <= turn), default=0)
+
+
+def sets_after(store: Store, change: int) -> list[Words]:
+    """The sets as they stood from that change until the next."""
+    present = [each.words for each in list_sets(store)]
+    # Asked afterwards, since a change is listed before it is made.
+    if not (later := [each for each in _changes(store) if each > change]):
+        return present
+    if not (earlier := _set_aside(store, later[0]).read()):
+        raise SnapshotLost
+    return [*map(tuple, earlier["sets"])]
 
 
 def add_set(store: Store, words: Iterable[str]) -> SynonymSet:
@@ -117,18 +130,19 @@ def find_set(store: Store, set_id: str) -> SynonymSet:
 
 
 def change_set(
-    store: Store, set_id: str, words: Iterable[str], seen_turn: int | None = None
+    store: Store, set_id: str, words: Iterable[str], as_read: AsRead = UNREAD
 ) -> SynonymSet:
-    """With `seen_turn`, a change that was made since that turn is not overwritten."""
-    words = checked(words)
+    words, refusal = checked(words), None
     with _changing(store) as (records, turn):
-        stored = records.get(set_id)
-        if stored and (seen_turn in (None, stored.turn) or stored.words == words):
-            records.put(stored := SynonymSet(id=set_id, words=words, turn=turn))
-    stored = _found(stored, set_id)
-    if stored.words != words:
-        raise SynonymError("changed")
-    return stored
+        try:
+            stored = records.update(
+                set_id, as_read.guarding(lambda old: old.but(words=words, turn=turn))
+            )
+        except Stale as stale:  # Raised in here, it would mark the turn as failed.
+            refusal = stale
+    if refusal:
+        raise refusal
+    return _found(stored, set_id)
 
 
 def remove_set(store: Store, set_id: str) -> None:
@@ -141,7 +155,26 @@ def remove_set(store: Store, set_id: str) -> None:
 def _changing(store: Store) -> Iterator[tuple[Records[SynonymSet], int]]:
     with write_turn(store) as writer:
         writer.confirm_sole_writer()
+        _set_aside(store, writer.turn).update(
+            lambda _: {"sets": [each.words for each in list_sets(store)]}
+        )
+        # The change that the oldest snapshot goes by stays listed, as the name of its sets.
+        needed = last_change(store, SnapshotPool(store).oldest_turn() or writer.turn)
+        turns = [*_changes(store), writer.turn]
+        for turn in turns:
+            if turn <= needed:
+                _set_aside(store, turn).update(lambda _: {})
+        kept = {"turns": [turn for turn in turns if turn >= needed]}
+        SharedValue(store, "synonym-changes").update(lambda _: kept)
         yield Records(store, SynonymSet), writer.turn
+
+
+def _changes(store: Store) -> list[int]:
+    return list(SharedValue(store, "synonym-changes").read().get("turns", []))
+
+
+def _set_aside(store: Store, turn: int) -> SharedValue:
+    return SharedValue(store, f"synonyms-before-{turn}")
 
 
 def _identity(words: Words) -> frozenset[str]:
@@ -150,5 +183,5 @@ def _identity(words: Words) -> frozenset[str]:
 
 def _found(found: SynonymSet | None, set_id: str) -> SynonymSet:
     if found is None:
-        raise NotFound(f"There is no synonym set with the id {set_id!r}.")
+        raise NotFound(say("search_error.no_synonym_set", id=set_id))
     return found

@@ -2,11 +2,9 @@ import numpy as np
 import pytest
 
 from corpus.article import Article
-from corpus.tone.adapting import adapted
 from corpus.tone.features import opening_of
-from corpus.tone.fitting import Example, fitted
+from corpus.tone.fitting import Example, adapted, families_of, fitted, folds_of, held_out, scores_of
 from corpus.tone.model import shipped_model
-from corpus.tone.scoring import families_of, folds_of, held_out, scores_of
 
 NEWS = shipped_model().classifiers["news"]
 RIVAL_WINS = [

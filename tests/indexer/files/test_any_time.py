@@ -10,8 +10,7 @@ from corpus.article import Article
 from corpus.errors import InputError
 from indexer.files import ReadOptions, parse_time, read_articles
 from indexer.files.articles import entry_from_record
-from indexer.files.time_numbers import in_full
-from indexer.files.times import date_order_shown_by
+from indexer.files.times import date_order_shown_by, in_full
 from indexer.intake.subscriptions.plans import retry_at
 from tests.feeds import item, rss
 

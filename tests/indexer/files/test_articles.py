@@ -25,6 +25,15 @@ def test_a_file_with_decomposed_accents_gives_the_same_articles(tmp_path):
     assert (decomposed[0].title, decomposed[0].author) == ("云溪 Café 开业", "ゆず")
 
 
+def test_a_record_is_composed_and_loses_its_control_characters():
+    def record(text):
+        return dict.fromkeys(("title", "content", "source", "author", "tags", "备注"), text)
+
+    assert article(**record("Cafe\x08\u0301停\0\x1f水\x9d")) == article(**record("Café停水"))
+    assert article(title="\x1b[1;32m来水了\x1b[0m").title == "来水了"
+    assert article(content="一\t二\n三\v四").content == "一\t二\n三\v四"
+
+
 def test_a_given_id_and_rare_forms_of_characters_stay_as_written(tmp_path):
     (post,) = read(tmp_path / "a.csv", "id,正文\ncafe\u0301,云溪\uf96d道封闭\n").articles
     assert (post.id, post.content) == ("cafe\u0301", "云溪\uf96d道封闭")

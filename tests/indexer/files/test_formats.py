@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from corpus.errors import InputError, NotFound
 from indexer.files import ReadOptions, article_from_record, workbooks
-from indexer.files.text import MAX_ROW_CHARS
+from indexer.files.sources import MAX_ROW_CHARS
 from tests.reading import METRO, MILK, WATER, json_lines, read, workbook
 
 RECORDS = [{"id": "a", "content": WATER}, {"id": "b", "content": MILK}]
@@ -238,3 +238,12 @@ def test_no_file_crashes_the_reader(tmp_path, text, junk):
 def test_what_is_no_encoding_is_refused(name):
     with pytest.raises(InputError, match="is not an encoding"):
         ReadOptions(encoding=name)
+
+
+@pytest.mark.parametrize(("name", "separator"), [("a.csv", ","), ("a.csv", "\t"), ("a.txt", ",")])
+@pytest.mark.parametrize("lines", [3, 1000, 2500])
+def test_long_cells_of_many_lines_stay_whole(tmp_path, name, separator, lines):
+    bodies = ["\n".join(f"{row}-{n}, {WATER}" for n in range(lines)) for row in range(3)]
+    rows = [f'第{row}问何时来水{separator}"{body}"' for row, body in enumerate(bodies)]
+    table = "\r\n".join([f"question{separator}answer_1", *rows])
+    assert read(tmp_path / name, table).each("content") == bodies

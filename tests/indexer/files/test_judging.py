@@ -197,3 +197,47 @@ def test_each_sheet_is_mapped_or_skipped(tmp_path):
     reading = read(path, columns={"一!甲": "title"}, skipped_sheets=("三", "四"))
     assert reading.each("title") == ["停水"]
     assert "'四', which is not a sheet" in reading.notices
+
+
+@pytest.mark.parametrize("name", ["item href", "链接"])
+@pytest.mark.parametrize("path", ["c/user/{}/?from=list", "u/{}", "people/{}", "space-uid-{}.html"])
+def test_a_writers_profile_is_not_the_link(table, name, path):
+    profiles = [f"https://example.com/{path.format(number)}" for number in (31, 47)]
+    assert table({"正文": BODIES, name: profiles}).each("url") == NOTHING
+    assert table({"正文": BODIES, name: profiles, "page href": LINKS}).each("url") == LINKS
+
+
+def test_a_post_under_its_writers_profile_is_the_link(table):
+    links = [f"https://example.com/u/31/{post}" for post in ("k1", "k2")]
+    assert table({"正文": BODIES, "item href": links}).each("url") == links
+
+
+REPLIES = ["我们小区也是这样已经等了一整天", "建议直接打热线问问什么时候能好"]
+
+
+@pytest.mark.parametrize("name", ["详细内容", "帖子内容", "thread_body"])
+def test_a_forums_headline_is_the_title_beside_its_threads_text(table, name):
+    reading = table({"内容": TITLES, name: [WATER, ""], "回复1": REPLIES})
+    assert (reading.each("title"), reading.each("content")) == (TITLES, [WATER, ""])
+
+
+def test_a_reply_is_neither_the_title_nor_the_body(table):
+    reading = table({"内容": TITLES, "评论1内容": REPLIES})
+    assert (reading.each("title"), reading.each("content")) == (["", ""], TITLES)
+
+
+def test_a_telegram_message_is_joined_and_takes_its_unix_time(table):
+    pieces = [
+        "Yunxi ",
+        {"type": "bold", "text": "water"},
+        " 今晚",
+        {"type": "link", "text": "恢复"},
+    ]
+    local = ["2021-01-15T01:36:13", "2021-01-16T02:05:00"]
+    reading = table({"date": local, "date_unixtime": [*map(str, EPOCHS)], "text": [pieces, MILK]})
+    assert (reading.each("content"), reading.times()) == (["Yunxi water 今晚恢复", MILK], TIMES)
+
+
+def test_an_emoticon_in_a_title_becomes_its_name(table):
+    titles = ['来水了<img alt="[鼓掌]" src="z.png" />', "<img src=x>是什么"]
+    assert table({"标题": titles}).each("title") == ["来水了[鼓掌]", titles[1]]

@@ -8,10 +8,8 @@ from hypothesis import strategies as st
 from corpus.errors import InputError
 from indexer.files import (
     ReadOptions,
-    UnknownLayout,
     Vocabulary,
     read_rows,
-    recognised_columns,
 )
 from tests.reading import METRO, MILK, WATER, read
 
@@ -132,12 +130,8 @@ def test_an_unknown_layout_lists_the_columns_and_names_the_flag(tmp_path):
     reading = read(path, "甲;出处\n停水;云溪日报\n")
     assert not reading.articles
     assert all(part in reading.rejections[0].cause for part in ("'甲', '出处'", "--map"))
-    with pytest.raises(UnknownLayout) as raised:
-        recognised_columns(path, ReadOptions())
-    assert raised.value.columns == ("甲", "出处")
-
-    mapped = ReadOptions(columns={"甲": "content"})
-    assert recognised_columns(path, mapped) == {"甲": "content", "出处": None}
+    mapped = read(path, "甲;出处\n停水;云溪日报\n", columns={"甲": "content"})
+    assert mapped.each("content") == ["停水"]
 
 
 def test_the_map_overrules_and_can_demote(tmp_path):

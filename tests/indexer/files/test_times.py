@@ -1,4 +1,4 @@
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -46,6 +46,13 @@ def local(cell, **options):
         "Fri Jan 15 20:36:13 +0800 2021",
         "Fri Jan 15 20:36:13 CST 2021",
         "Fri, 15 Jan 2021 12:36:13 GMT",
+        "2021-01-15 12:36:13 GMT",
+        "2021/1/15 20:36:13 CST",
+        "周五, 15 1月 2021 12:36:13 GMT",
+        "星期五, 15 一月 2021 20:36:13 +0800",
+        "週五, 15 1月 2021 20:36:13 +0800",
+        "一月 15, 2021 下午8:36:13",
+        "星期五 一月 15 20:36:13 CST 2021",
         "Fri Jan 15 2021 20:36:13 GMT+0800 (中国标准时间)",
         "January 15, 2021 8:36:13 PM",
         "15-Jan-2021 20:36:13",
@@ -185,3 +192,25 @@ def test_any_cell_is_a_time_or_a_clear_error(cell):
     except InputError:
         return
     assert moment is None or moment.utcoffset() is not None
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        *("0001-01-01T00:00:00Z", "1/1/0001 12:00:00 AM", "Wed, 30 Nov -0001 00:00:00 +0000"),
+        *("1970-01-01 08:00:00", "1970年1月1日", "1969-12-31T16:00:00-08:00", "1900-01-01"),
+        *("9999-12-31 23:59:59", "2421-01-15 08:36"),
+    ],
+)
+def test_a_placeholder_or_a_future_time_leaves_its_row_undated(tmp_path, written):
+    reading = read(tmp_path / "a.csv", f'正文,时间\n{WATER},"{written}"\n')
+    assert (reading.times(), reading.each("date_only")) == ([None], [False])
+    assert "Undated" in reading.notices
+
+
+def test_an_old_date_and_tomorrows_are_kept_and_a_doubted_one_stays_as_text(tmp_path):
+    tomorrow = datetime.now(SHANGHAI).replace(microsecond=0) + timedelta(days=1)
+    times = ["1970-04-24T21:35:00+08:00", tomorrow.isoformat(), "2421-01-15"]
+    reading = read(tmp_path / "a.csv", "正文,时间\n" + "".join(f"{WATER},{t}\n" for t in times))
+    assert reading.times() == [*times[:2], None]
+    assert reading.articles[2].extra == {"时间": "2421-01-15"}

@@ -7,19 +7,23 @@ from contextlib import suppress
 import pytest
 
 from corpus.errors import InputError
-from corpus.grouping import MAX_WITNESSES
-from indexer import batches, workers
-from indexer.backup import back_up
+from corpus.reprints.grouping import MAX_WITNESSES
+from indexer.files import Entry, Place
 from indexer.history import undoing
 from indexer.history.recording import Recording
 from indexer.history.records import find_import
-from indexer.history.undoing import finish_undos, undo_import
-from indexer.importer import import_articles
-from indexer.rebuild import rebuild
-from indexer.restoring import Backup
-from indexer.writer import delete_article, write_articles
+from indexer.history.undoing import expire_imports, finish_undos, undo_import
+from indexer.tones.stamping import ToneStamps
+from indexer.upkeep.backup import back_up
+from indexer.upkeep.rebuild import rebuild
+from indexer.upkeep.restore import Backup
+from indexer.writing import batches
+from indexer.writing.importer import import_articles
+from indexer.writing.writer import delete_article, write_articles
 from tests.reprinting import copies, drifting, stories_of
 from tests.stored import articles_in, documents_in, stories_in
+
+pytestmark = pytest.mark.slow
 
 IDS = list("abcdefg")
 # Few, so that an article often returns to a text that it had. A link can hold a story together.
@@ -45,12 +49,14 @@ class Team:
         return {id_: article for id_, article in last.items() if article}
 
     def some(self, count):
-        ids = self.chance.sample(IDS, count)
-        return [self.chance.choice(TEXTS).model_copy(update={"id": id_}) for id_ in ids]
+        """About half of those that are stored come again as they are."""
+        stored, ids = self.expected(), self.chance.sample(IDS, count)
+        drawn = [self.chance.choice(TEXTS).model_copy(update={"id": id_}) for id_ in ids]
+        return [self.chance.choice([each, stored.get(each.id, each)]) for each in drawn]
 
     def wrote(self, articles, import_id):
         for each in articles:
-            if self.expected().get(each.id) != each:
+            if import_id or self.expected().get(each.id) != each:
                 self.log.append((import_id, each.id, each))
         if import_id and import_id not in {*self.standing, *self.undone}:
             self.standing.append(import_id)
@@ -95,7 +101,7 @@ class Team:
         assert stories_in(self.store) == sorted(map(sorted, stories_of(expected.values())))
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", [0, 1])
 def test_an_undone_import_leaves_what_its_absence_would(store, seed, monkeypatch, tmp_path):
     monkeypatch.setattr(undoing, "ARTICLES_A_TURN", 3)
     team = Team(store, chance := random.Random(seed))
@@ -113,11 +119,64 @@ def test_an_undone_import_leaves_what_its_absence_would(store, seed, monkeypatch
         team.undo()
         team.check()
     assert not documents_in(store, "replaced")
+    assert not documents_in(store, "claims")
+
+
+def imported(store, articles):
+    """As a file is, whose unchanged rows never reach the writer."""
+    entries = [Entry(each, Place("day.csv"), "given") for each in articles]
+    import_articles(store, entries, recording=(recording := Recording(store, "command")))
+    return recording.id
+
+
+def test_rows_that_a_later_file_held_too_stay_until_that_is_undone(store):
+    old, shared, early, late = copies("copy", 4)
+    edited = old.model_copy(update={"title": "改"})
+    write_articles(store, [old])
+    day1 = imported(store, [edited, shared, early])
+    day2, again = (imported(store, [edited, shared, late]) for _ in range(2))
+
+    def after_undoing(import_id):
+        undo = undo_import(store, import_id, "岚").undo
+        left = [each for _, (each, _) in sorted(articles_in(store).items())]
+        return undo.removed, undo.restored, undo.kept, undo.kept_by, left
+
+    expire_imports(store, 30)
+    assert after_undoing(day1) == (1, 0, 2, [day2], [edited, shared, late])
+    assert after_undoing(day2) == (0, 0, 3, [again], [edited, shared, late])
+    assert after_undoing(again) == (2, 1, 0, [], [old])
+
+
+def test_a_row_is_held_only_as_it_was_stored_then(store):
+    overwritten, deleted = copies("copy", 2)
+    stream = Recording(store, "kafka")
+    write_articles(store, [overwritten, deleted], stream)
+    imported(store, [overwritten, deleted])
+    delete_article(store, deleted.id)
+    write_articles(store, [overwritten.model_copy(update={"title": "改"}), deleted], stream)
+
+    undo_import(store, stream.id, "岚")
+
+    assert [each for each, _ in articles_in(store).values()] == [overwritten]
+    expire_imports(store, 0)
+    assert not documents_in(store, "claims")
+
+
+def test_a_write_that_is_repeated_after_a_failure_counts_what_it_added(store, monkeypatch):
+    articles, stream = copies("copy", 2), Recording(store, "kafka")
+    monkeypatch.setattr(ToneStamps, "outdated", kill)  # Which comes after the bulk.
+    with pytest.raises(Killed):
+        write_articles(store, articles, stream)
+    monkeypatch.undo()
+    assert write_articles(store, articles, stream) == {"new": 2}
+    assert write_articles(store, articles, stream) == {"unchanged": 2}
+    record = find_import(store, stream.id)
+    assert (record.new, record.unchanged) == (2, 2)
 
 
 def test_an_import_that_is_killed_or_still_runs_can_be_undone(store, monkeypatch):
     monkeypatch.setattr(batches, "BATCH_ARTICLES", 2)
-    monkeypatch.setattr(workers, "ProcessPoolExecutor", lambda *_: ThreadPoolExecutor(1))
+    monkeypatch.setattr(batches, "ProcessPoolExecutor", lambda *_: ThreadPoolExecutor(1))
     old, *others = copies("copy", 5)
     write_articles(store, [old])
     before = articles_in(store)

@@ -1,19 +1,22 @@
 import io
 import json
+import os
+import stat
+from pathlib import Path
 
 import pytest
 
 from corpus.article import Article
-from indexer.blocklist import block
 from indexer.files import ReadOptions, read_articles
 from indexer.history.records import past_imports
+from indexer.history.set_aside import count_rejects, set_aside_lines
 from indexer.history.undoing import undo_import
 from indexer.intake.folder.endings import ending_of
 from indexer.intake.folder.watching import Watcher
 from indexer.intake.sources.overview import status_of
 from indexer.intake.sources.records import find_source
-from indexer.intake.sources.set_aside import set_aside_lines
-from indexer.writer import delete_article
+from indexer.writing.blocklist import block
+from indexer.writing.writer import delete_article
 from tests.stored import articles_in
 
 CSV_ROWS = ["标题,正文\n", '甲,"两行\n的""正文""\n"\n', '乙,5"屏\n', '"丙,丁",完\r\n']
@@ -115,6 +118,14 @@ def test_growth_leaves_old_rows_alone_and_a_rewrite_reads_all(store, folder):
     assert [each.headline for each in folder.status().recent] == ["改写"]
 
 
+def test_every_rejected_row_is_set_aside_and_kept_through_an_undo(store, folder):
+    folder.append("many.jsonl", '{"title": "唯一"}\n' + '{"id": "无正文"}\n' * 1_200)
+    (past,), _ = past_imports(store, 1)
+    assert (past.rejected, count_rejects(store, past.id)[0]) == (1_200, 1_200)
+    undo_import(store, past.id, "岚")
+    assert folder.status().set_aside == 1_200
+
+
 def test_a_kill_before_the_mark_moves_loses_and_doubles_nothing(folder):
     def kill():
         raise KeyboardInterrupt
@@ -161,3 +172,23 @@ def test_a_growing_file_is_one_import_and_goes_on_after_its_undo(store, tmp_path
         ("finished", 1),
         ("undone", 2),
     ]
+
+
+def test_another_accounts_link_does_not_get_our_files_imported(
+    folder, tmp_path_factory, monkeypatch
+):
+    elsewhere = tmp_path_factory.mktemp("elsewhere")
+    for name, row in zip(("ours.jsonl", "theirs.jsonl"), JSON_ROWS, strict=True):
+        (elsewhere / name).write_text(row)
+        (folder.path / name).symlink_to(elsewhere / name)
+    lstat = Path.lstat
+
+    def as_if_given_away(path):  # Only root could really do that.
+        found = list(lstat(path))
+        found[stat.ST_UID] += path.name == "theirs.jsonl"
+        return os.stat_result(found)
+
+    monkeypatch.setattr(Path, "lstat", as_if_given_away)
+    folder.after(1)
+    assert folder.texts() == ["甲"]
+    assert "theirs.jsonl: It is another account's link" in str(folder.watcher.failure())

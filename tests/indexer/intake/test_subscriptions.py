@@ -1,28 +1,30 @@
 """Polling, against this test's own loopback sites."""
 
 import io
+import threading
 from datetime import timedelta
-from zoneinfo import ZoneInfo
 
 import pytest
+from urllib3 import HTTPHeaderDict
 
 from corpus.errors import InputError
-from engine.outbound import Client
 from engine.records import Records
-from indexer.blocklist import block
 from indexer.files import ReadOptions, read_articles
 from indexer.history.records import past_imports
 from indexer.history.undoing import undo_import
-from indexer.importer import import_articles
 from indexer.intake.sources.health import utc_now
 from indexer.intake.sources.overview import status_of
-from indexer.intake.sources.records import Source, find_source
-from indexer.intake.subscriptions import manners
+from indexer.intake.sources.records import Source
+from indexer.intake.subscriptions import manners, polling
 from indexer.intake.subscriptions.opml import read_opml
-from indexer.intake.subscriptions.plans import Options, Subscription
-from indexer.intake.subscriptions.polling import due_subscriptions, poll_subscriptions
-from indexer.intake.subscriptions.saved import change_subscription, subscribe
-from indexer.writer import delete_article
+from indexer.intake.subscriptions.plans import Changes, Options, Subscription
+from indexer.intake.subscriptions.polling import Poller, due_subscriptions
+from indexer.intake.subscriptions.saved import change_subscription
+from indexer.intake.subscriptions.taking import reading_of
+from indexer.writing.blocklist import block
+from indexer.writing.importer import import_articles
+from indexer.writing.writer import delete_article
+from outbound import Answer, Client
 from tests.feeds import item, rss
 from tests.sites import Site
 from tests.stored import articles_in
@@ -32,30 +34,6 @@ PARAGRAPHS = [
 ]
 PAGE = f"""<html><body><nav><a href="/">首页</a></nav>
 <article><p>{"</p><p>".join(PARAGRAPHS)}</p></article><footer>版权所有</footer></body></html>"""
-
-
-@pytest.fixture
-def site():
-    with Site() as site:
-        yield site
-
-
-@pytest.fixture
-def add(store, site):
-    def add(path="/feed", **options):
-        return subscribe(store, site.allowed, Subscription(url=site.url + path, **options))
-
-    return add
-
-
-@pytest.fixture
-def poll(store, site):
-    def poll(*sources):
-        stored = [find_source(store, each.id) for each in sources]
-        client, zone = Client(site.allowed), ZoneInfo("Asia/Shanghai")
-        return poll_subscriptions(store, stored, client, zone, pause=0)[0]
-
-    return poll
 
 
 def bodies(store, site):
@@ -113,6 +91,22 @@ def test_a_poll_is_an_import_that_obeys_the_blocklist(store, site, add, poll):
     assert (bodies(store, site), past_imports(store, 1)[0][0].id) == ({}, past.id)
 
 
+def test_a_poll_that_shares_no_item_says_so_and_comes_sooner(store, site, add, poll):
+    source = add(minutes=20)
+
+    def after(*titles):
+        site.pages["/feed"] = rss(*(item(t, link=f"{site.url}/{t}") for t in titles))
+        status = status_of(store, poll(source).source)
+        return status.state, round((status.due_at - status.succeeded_at) / timedelta(minutes=1))
+
+    assert [after(), after(*"乙甲"), after(*"丙乙"), after()] == [("ok", 20)] * 4
+    assert [after(*"己戊"), after(*"庚己"), after(*"癸壬")] == [("behind", n) for n in (10, 10, 5)]
+    health = Records(store, Source).get(source.id).health
+    later = [utc_now() + timedelta(days) for days in (2, 8, 15, 99)]
+    assert [health.haste(each) for each in later] == [2, 1, 0, 0]
+    assert not health.is_behind(later[0])
+
+
 def test_failures_are_named_and_back_off(store, site, add, poll):
     source, seen = add(), []
     with Site() as unlisted:
@@ -141,7 +135,7 @@ def test_retry_after_holds_every_subscription_on_the_host(site, add, poll):
 
 
 def test_requests_to_one_host_keep_a_pause(site, monkeypatch):
-    visitor, waits = manners.Visitor(Client(site.allowed), {}, pause=100), []
+    visitor, waits = manners.Visitor(Client(site.allowed), pause=100), []
     monkeypatch.setattr(visitor._stopping, "wait", waits.append)
     visitor.get(site.url), visitor.get(site.url)
     assert waits == [0, pytest.approx(100, abs=20)]
@@ -151,7 +145,7 @@ def test_a_change_during_a_poll_is_kept(store, site, add, poll):
     source = add()
 
     def edit(_):
-        change_subscription(store, source.id, Options(category="本地"))
+        change_subscription(store, site.allowed, source.id, Changes(category="本地"))
         return rss()
 
     site.pages["/feed"] = edit
@@ -200,3 +194,55 @@ def test_opml_gives_names_and_folders_even_if_it_is_not_well_formed():
     ]
     with pytest.raises(InputError, match="lists no feed"):
         read_opml(io.BytesIO(rss().encode()), Options())
+
+
+def test_a_hanging_feed_holds_up_no_other_in_its_round_or_the_next(store, site, add, monkeypatch):
+    monkeypatch.setattr(polling, "_PATIENCE", 0.1)
+    released, feed = threading.Event(), rss(item("照常更新", link=f"{site.url}/1"))
+    site.pages = {"/hanging": lambda _: released.wait(60) and feed, "/healthy": feed}
+    sources = [add("/hanging"), add("/healthy")]
+    poller = Poller(store, Client(site.allowed), store.zone, pause=0)
+
+    hanging, healthy = poller.round(sources)
+    assert healthy.result().haul.new == 1
+    (again,) = poller.round(sources)
+    assert (again.result().source.id, hanging.done()) == (sources[1].id, False)
+    released.set()
+    assert hanging.result().source.health.failures == 0
+    assert site.paths.count("/hanging") == 1
+    assert len([each.result() for each in poller.round(sources)]) == 2
+
+
+def read_answer(body, content_type="text/xml", url="https://yunxi.example/feed"):
+    answer = Answer(url, 200, HTTPHeaderDict({"Content-Type": content_type}), body)
+    return reading_of(answer, Subscription(url=url), ReadOptions()).articles
+
+
+@pytest.mark.parametrize(
+    ("title", "charset"),
+    [("断水のお知らせ", "Shift_JIS"), ("停水", "Big5"), ("Café", "ISO-8859-1")],
+)
+def test_an_encoding_may_be_named_only_by_the_server(title, charset):
+    body = f"<rss><channel>{item(title)}</channel></rss>".encode(charset)
+    assert read_answer(body, f'text/xml; charset="{charset}"')[0].title == title
+
+
+@pytest.mark.parametrize("charset", ["utf-8", "iso-8859-1", "unheard-of"])
+@pytest.mark.parametrize("encoding", ["gbk", "utf-8"])
+def test_a_servers_default_charset_and_its_warnings_spoil_no_feed(charset, encoding):
+    body = ("Warning: no cache\n" + rss(item("宣传"), encoding=encoding)).encode(encoding)
+    assert read_answer(body, f"text/html; charset={charset}")[0].title == "宣传"
+
+
+@pytest.mark.parametrize(
+    ("site_link", "link", "url"),
+    [
+        ("", "/a/1", "https://yunxi.example/a/1"),
+        ("http://yunxi.example/", "1.html", "https://yunxi.example/news/1.html"),
+        ("", "#1", "https://yunxi.example/news/#1"),
+        ("https://linpu.example/", "/a/1", "https://linpu.example/a/1"),
+    ],
+)
+def test_a_relative_link_starts_from_the_feeds_address_without_its_secrets(site_link, link, url):
+    body = rss(item(guid="7", link=link), site=site_link).encode()
+    assert read_answer(body, url="https://lan:pw@yunxi.example/news/k1?key=k2")[0].url == url

@@ -28,6 +28,14 @@ def test_a_preview_names_the_columns_and_writes_nothing(client, store):
     assert store.engine.count(store.index("articles")) == 0
 
 
+def test_a_preview_says_that_an_id_is_another_sources(client):
+    table = "id,来源,正文\n20261229001,{},{}\n"
+    upload(client, "", table.format("云溪日报", WATER).encode())
+    preview = upload(client, "/preview", table.format("临江晚报", MILK).encode())
+    assert "Both are kept" in preview.text
+    assert preview.json()["articles"][0]["id"] != "20261229001"
+
+
 def test_an_unknown_layout_is_settled_by_a_map(client):
     table = "甲,乙\n城东停水,云溪日报\n".encode()
     assert upload(client, "/preview", table).json()["columns"] == {"甲": None, "乙": None}

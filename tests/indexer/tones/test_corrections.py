@@ -8,13 +8,13 @@ from corpus.article import Article
 from corpus.errors import NotFound
 from corpus.tone import TONES
 from corpus.tone.model import shipped_model
-from indexer.backup import back_up
-from indexer.decisions import merge_stories, split_article
-from indexer.rebuild import rebuild
-from indexer.restoring import Backup
-from indexer.tones import correcting
+from indexer.stories import reach
+from indexer.stories.decisions import merge_stories, split_article
 from indexer.tones.correcting import correct_tone, take_back_correction
-from indexer.writer import delete_article, write_articles
+from indexer.upkeep.backup import back_up
+from indexer.upkeep.rebuild import rebuild
+from indexer.upkeep.restore import Backup
+from indexer.writing.writer import delete_article, write_articles
 from tests.searching import story
 from tests.stored import documents_in, indexes_of, stories_in
 
@@ -57,7 +57,7 @@ def test_a_correction_outlasts_an_edit_a_rebuild_and_a_restore(store, tmp_path):
 
 
 def test_copies_past_the_named_ones_follow_and_a_rebuild_catches_up(store, monkeypatch):
-    monkeypatch.setattr(correcting, "MAX_NAMED", 3)
+    monkeypatch.setattr(reach, "MAX_NAMED", 3)
     copies, other = story("a", 8), story("b", 2)
     write_articles(store, [*copies, *other])
     correct_tone(store, "b-0", "neutral", "story")
@@ -102,6 +102,7 @@ class Reference:
         }
 
 
+@pytest.mark.slow
 def test_any_order_of_corrections_writes_splits_and_merges_follows_the_rule(store):
     chance, reference = random.Random(3), Reference(store)
     pool = [*story("a", 4), *story("b", 4), *story("c", 4)]

@@ -6,7 +6,7 @@ from itertools import product
 import pytest
 
 from corpus.article import Article
-from indexer.writer import write_articles
+from indexer.writing.writer import write_articles
 from tests.searching import prose
 
 SOURCES = ("云溪日报", "雲溪晚報", "Harbour [Post]", None)

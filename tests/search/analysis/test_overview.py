@@ -5,7 +5,7 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from corpus.article import Article
-from indexer.writer import write_articles
+from indexer.writing.writer import write_articles
 from tests.searching import prose, story
 
 

@@ -9,10 +9,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from indexer.writer import write_articles
-from search.analysis import tallies
+from corpus.article import Article
+from indexer.writing.writer import write_articles
 from search.analysis import topics as analysis
-from search.query import topics as finding
+from search.query import topic_stories as finding
 from tests.happenings import happenings
 from tests.stored import mark_as
 
@@ -62,7 +62,7 @@ def rows_of(text):
 
 @pytest.mark.parametrize("criteria", [{}, {"source": "云溪日报"}, {"q": "消防|列车"}])
 def test_a_topics_figures_are_those_of_the_articles_that_it_opens_to(client, criteria, monkeypatch):
-    monkeypatch.setattr(tallies, "_CELLS_AT_ONCE", 3)
+    monkeypatch.setattr(analysis, "_CELLS_AT_ONCE", 3)
     found, opened = get(client, "/api/search/topics", **criteria), []
     for topic in found["topics"]:
         hits = get(client, "/api/search", **criteria, topic=topic["id"], dedup="off")["hits"]
@@ -90,6 +90,24 @@ def test_finding_topics_again_gives_the_same_answer(client):
     first = topics_of(client, since="24h")
     finding._topics_of.cache_clear()
     assert topics_of(client, since="24h") == first
+
+
+def test_topics_are_remembered_until_one_of_their_articles_changes(new_store, client_of):
+    store, articles = new_store(), happenings(START)
+    write_articles(store, articles)
+    with client_of(store) as client:
+        before = topics_of(client, q="消防")
+        found = finding._topics_of.cache_info().misses
+        write_articles(store, [Article(id="other", title="溪江公园周末举办花展")])
+        assert topics_of(client, q="消防") == before
+        assert finding._topics_of.cache_info().misses == found
+
+        edits = [each.model_copy(update={"title": f"{each.title} 港务局"}) for each in articles]
+        write_articles(store, edits)
+        after = topics_of(client, q="消防")
+        assert finding._topics_of.cache_info().misses == found + 1
+        finding._topics_of.cache_clear()
+        assert topics_of(client, q="消防") == after
 
 
 def test_narrowing_a_topic_does_not_change_what_it_is(client):

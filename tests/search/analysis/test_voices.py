@@ -4,8 +4,9 @@ import io
 import re
 
 import pytest
+from selectolax.lexbor import LexborHTMLParser
 
-from indexer.writer import write_articles
+from indexer.writing.writer import write_articles
 from tests.searching import story
 
 A_DAY = 24 * 60
@@ -77,3 +78,34 @@ def test_the_export_and_the_command(client, asked, tingchao):
 @pytest.mark.parametrize("queries", [[], [*"甲乙丙丁戊己庚"]])
 def test_it_takes_one_to_six(client, queries):
     assert client.get("/api/voices", params={"q": queries}).status_code == 400
+
+
+def test_the_way_from_the_home_page_takes_no_slot(client, asked):
+    link = LexborHTMLParser(client.get("/").text).css_first("a[href^='/voices']")
+    form = LexborHTMLParser(client.get(link.attributes["href"]).text)
+    assert form.css("[name=monitor]")
+    assert not form.css("[checked], [role=alert]")
+
+
+@pytest.mark.parametrize("bad", ["(澄光", "(" * 40 + "澄光" + " | 甲) 乙" * 40])
+@pytest.mark.parametrize("place", [0, 1])
+def test_a_bad_query_is_named(client, tingchao, bad, place):
+    queries = ["星驰"]
+    queries.insert(place, bad)
+    assert client.get("/api/voices", params={"q": queries}).json()["values"]["voice"] == bad
+    assert bad[:30] in str(tingchao("voices", *queries).exception)
+    page = LexborHTMLParser(client.get("/voices", params={"q": queries}).text)
+    assert [each.attributes["value"] for each in page.css("[aria-invalid]")] == [bad]
+    assert page.css_first(".trouble h2").text().startswith(f"检索式 {place + 1}：")
+
+
+def test_matches_far_from_the_chart_are_linked_to(client_of, new_store):
+    strays = [*story("old", minutes=-3000 * A_DAY), *story("new", 2, minutes=3000 * A_DAY)]
+    write_articles(store := new_store(), [*story("usual", 300), *strays])
+    client = client_of(store)
+    page = LexborHTMLParser(client.get("/voices?q=云溪&since=").text)
+    links = [each.attributes["href"] for each in page.css(".voices a") if "→" in each.text()]
+    assert [client.get(f"/api{each}").json()["hits"][0]["id"][:3] for each in links] == [
+        "old",
+        "new",
+    ]

@@ -6,12 +6,14 @@ import zipfile
 from datetime import datetime
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
 from corpus.article import Article
-from indexer.writer import write_articles
+from indexer.writing.writer import write_articles
 from search.export import spreadsheets
-from search.export.naming import file_name
+from search.export.files import file_name
 from tests.searching import NOON, prose, story
 
 LONG_ID = "4750000000000000001"
@@ -72,6 +74,14 @@ def test_a_csv_file_opens_in_excel_as_text(client):
     ]
     assert len(rows["long"]["content"]) == 32_767
     assert rows["long"]["content"].endswith(spreadsheets.CUT_NOTICE)
+
+
+@given(st.lists(st.lists(st.text('云a ,"\n\u2028') | st.just("云\r"), min_size=2, max_size=3)))
+def test_csv_is_quoted_as_the_standard_library_would(rows):
+    expected = io.StringIO()
+    csv.writer(expected).writerows([["a,b", "c"], *rows])
+    written = b"".join(spreadsheets.csv_bytes(["a,b", "c"], rows))
+    assert written.decode("utf-8-sig") == expected.getvalue()
 
 
 def test_rows_past_a_sheet_go_on_in_the_next(client, monkeypatch):

@@ -14,7 +14,11 @@ from tests.planting import folded, tangled
 from tests.searching import hits_of, pages_of
 
 
-@pytest.fixture(scope="module", params=[1, 3], ids=["one shard", "three shards"])
+@pytest.fixture(
+    scope="module",
+    params=[pytest.param(1, marks=pytest.mark.slow), 3],
+    ids=["one shard", "three shards"],
+)
 def tangle(request, new_store):
     return tangled(new_store(request.param))
 

@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from corpus.article import Article
-from indexer.writer import write_articles
-from search.paging import counting, simhash_judge
+from indexer.writing.writer import write_articles
+from search.paging import counting, results, simhash_judge
 from search.paging.counting import count
-from search.paging.results import on_latest, search_page
+from search.paging.results import on_latest, search_page, walk
 from search.query.criteria import Dedup, Search
 from search.query.errors import QueryError
 from search.service import Service
@@ -21,7 +21,11 @@ from tests.planting import folded, plant, planted, tangled
 from tests.searching import NOON, hits_of, pages_of, prose, story
 
 
-@pytest.fixture(scope="module", params=[1, 3], ids=["one shard", "three shards"])
+@pytest.fixture(
+    scope="module",
+    params=[1, pytest.param(3, marks=pytest.mark.slow)],
+    ids=["one shard", "three shards"],
+)
 def tangle(request, new_store):
     return tangled(new_store(request.param))
 
@@ -55,6 +59,15 @@ def test_a_walk_equals_a_brute_force_pass(tangle, sort, dedup, q, source, size, 
         again = search_page(service, search, size, later.prev_cursor)
         assert again.hits == earlier.hits
         assert (again.prev_cursor is None) == (earlier.prev_cursor is None)
+
+
+@pytest.mark.parametrize(("dedup", "sort"), [("story", "relevance"), ("exact", "oldest")])
+def test_an_export_reads_what_the_pages_show(tangle, dedup, sort, monkeypatch):
+    monkeypatch.setattr(results, "_WALK_BATCH_SIZE", 7)
+    service, criteria = tangle[0], {"q": "云溪|地铁", "dedup": dedup, "sort": sort}
+    _, batches = walk(service, Search(**criteria))
+    read = [(each.hit.document["id"], each.copies) for batch in batches for each in batch]
+    assert read == [(hit.id, hit.copies) for hit in hits_of(service, **criteria)]
 
 
 def test_a_count_says_when_it_is_not_exact(tangle, monkeypatch):
@@ -96,6 +109,13 @@ def test_a_flood_is_crossed_in_a_few_requests(crowd, dedup, monkeypatch):
     page = search_page(crowd, Search(q="云溪", sort="oldest", dedup=dedup))
     assert [hit.copies for hit in page.hits] == [5_000] + [1] * 19
     assert len(requests) <= (4 if dedup == "story" else 12)
+
+
+def test_an_export_leaves_the_rest_of_a_flood_unread(crowd, monkeypatch):
+    monkeypatch.setattr(results, "_WALK_BATCH_SIZE", 50)
+    _, batches = walk(crowd, Search(sort="oldest"))
+    assert [each.copies for each in next(batches)] == [5_000]
+    assert [each.hit.document["id"] for each in next(batches)] == [*map(str, range(5_000, 5_050))]
 
 
 def test_paging_goes_past_ten_thousand_hits(crowd):

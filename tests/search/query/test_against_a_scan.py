@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from corpus.article import Article
-from corpus.folding import fold
-from indexer.writer import write_articles
+from corpus.text.folding import fold
+from indexer.writing.writer import write_articles
 from search.paging.highlight import Highlighter
 from search.service import Service
 from tests.searching import ids_of
@@ -127,7 +127,8 @@ def test_near(chinese, left, right, distance):
         in_body = [(start - body_at, end - body_at) for start, end in found if start >= body_at]
         return [span for span in found if span[0] < body_at], in_body
 
-    query = f" NEAR/{distance} ".join(f"{s}({'|'.join(words)})" for s, words in (left, right))
+    sides = (scope + '("' + '"|"'.join(words) + '")' for scope, words in (left, right))
+    query = f" NEAR/{distance} ".join(sides)
     check(service, query, [(article, paired(article)) for article in articles])
 
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from corpus.article import Article
 from corpus.errors import InputError
-from corpus.folding import fold
-from indexer.writer import write_articles
+from corpus.text.folding import fold
+from indexer.writing.writer import write_articles
 from search.paging.highlight import Highlighter
 from search.service import Service
 from tests.searching import hits_of, ids_of, prose

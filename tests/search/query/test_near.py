@@ -1,7 +1,7 @@
 import pytest
 
 from corpus.article import Article
-from indexer.writer import write_articles
+from indexer.writing.writer import write_articles
 from search.paging.highlight import Highlighter, Marked
 from tests.searching import prose
 

@@ -4,7 +4,7 @@ import pytest
 
 from corpus.article import Article
 from indexer.files import ReadOptions, article_from_record
-from indexer.writer import write_articles
+from indexer.writing.writer import write_articles
 from search.paging.highlight import Highlighter
 from search.service import Service
 from tests.searching import hits_of, ids_of, prose

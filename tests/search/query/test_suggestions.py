@@ -3,10 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from corpus.article import Article
-from indexer.writer import write_articles
-from search.query.doubts import doubts_about
+from indexer.writing.writer import write_articles
 from search.query.errors import QueryError
-from search.query.suggestions.rewrites import rewrites_of
+from search.query.rewrites import rewrites_of
 from search.query.syntax import parse
 from tests.searching import NOON
 
@@ -44,10 +43,10 @@ def suggested(client, q, **filters):
         ("luma or zpad", "luma OR zpad", "operator"),
         ("北岭near/5断电", "北岭 NEAR/5 断电", "operator"),
         ("北岭-招聘", "北岭 -招聘", "exclusion"),
-        ("北岭，断电", "北岭 断电", "separator"),
-        ("北岭&断电", "北岭 断电", "separator"),
-        ("北岭 && 断电", "北岭 断电", "separator"),
-        ("北岭 断电、招聘", "北岭 (断电|招聘)", "separator"),
+        ("北岭 断电，招聘", "北岭 (断电|招聘)", "separator"),
+        ("北岭 断电/招聘", "北岭 (断电|招聘)", "separator"),
+        ("来源:云溪日报,北岭晚报", "来源:(云溪日报|北岭晚报)", "separator"),
+        ("luma-zpad", "luma -zpad", "exclusion"),
         ("来源:云溪", "来源:*云溪*", "field"),
         ("source: 云溪日报", "source:云溪日报", "field"),
         ('"北岭 断电"', "北岭 断电", "unquoted"),
@@ -67,8 +66,8 @@ def test_the_filter_that_removed_every_hit_is_named(client):
     assert suggested(client, "降价", source="北岭晚报", category="就业") == [
         ("降价", "filter", "source", "category")
     ]
-    assert suggested(client, "北岭&断电", category="就业") == [
-        ("北岭 断电", "separator", "category")
+    assert suggested(client, "北岭AND断电", category="就业") == [
+        ("北岭 断电", "operator", "category")
     ]
 
 
@@ -89,15 +88,6 @@ def test_the_page_and_the_command_show_them(client, tingchao):
     assert "%E5%8C%97%E5%B2%AD+-%E6%8B%9B%E8%81%98&amp;since=2025-01-01" in page
     assert "不限来源" in client.get("/search?q=断电&source=北岭晚报&by=topic").text
     assert "Try '北岭 -招聘': 1 article" in tingchao("search", "北岭-招聘").stdout
-
-
-def test_doubts():
-    query = '北岭 NEAR/5 断电 "a or b" ready-or-not orange 作者： 林一 tone:bad 倾向:负面 NEAR/5'
-    assert doubts_about(query) == [
-        ("field", "作者："),
-        ("tone", "tone:bad"),
-        ("operator", "NEAR/5"),
-    ]
 
 
 PIECES = st.sampled_from([*'-,&|()" ', "and", "NOT", "near/5", "title:", "来源:", "北岭", "a"])

@@ -4,9 +4,12 @@ import pytest
 import xlsxwriter
 
 from corpus.article import Article
-from indexer.writer import write_articles
-from search.monitors import saved
-from search.monitors.plans import Plan
+from engine.store import Store
+from indexer.writing.writer import write_articles
+from monitoring import monitors
+from monitoring.plans import Plan
+from search.paging.results import search_page
+from search.query.criteria import Search
 from search.query.synonyms.files import read_sets
 from search.query.synonyms.sets import SynonymError, add_sets
 from search.service import Service
@@ -67,7 +70,7 @@ def test_what_was_expanded_is_shown_and_marked(service, client, tingchao):
 
 
 def test_a_monitors_word_takes_its_synonyms(service):
-    monitor = saved.create_monitor(service, Plan(name="水务", subjects=("Yunxi Water",)))
+    monitor = monitors.create_monitor(service, Plan(name="水务", subjects=("Yunxi Water",)))
     assert ids_of(service, q=monitor.plan.query()) == ALL
 
 
@@ -84,6 +87,22 @@ def test_a_change_reaches_another_service_at_once(service, client):
     client.delete(f"/api/synonyms/{made['id']}")
     assert found() == {"full"}
     assert client.put(f"/api/synonyms/{made['id']}", json={"words": NAMES}).status_code == 404
+
+
+def test_a_walk_keeps_its_synonyms_in_a_process_that_has_not_seen_them(new_store):
+    store, search = new_store(), Search(q="停水", dedup="off")
+    texts = ["停水", "断水", "断水了", "无水", "又停水"]
+    write_articles(store, [Article(id=text, content=text) for text in texts])
+    walks = {}
+    for words in ([], [("停水", "断水")], [("停水", "无水")], [], [("停水", "断水", "无水")]):
+        add_sets(store, words, replace=True)
+        first = search_page(Service(store), search, 1)
+        walks[first.hits[0].id, first.next_cursor] = ids_of(Service(store), q="停水")
+    assert [*map(len, walks.values())] == [2, 4, 3, 2, 5]
+
+    for (first, cursor), found in walks.items():
+        rest = search_page(Service(Store(store.engine, store.prefix)), search, 9, cursor)
+        assert sorted([first, *(hit.id for hit in rest.hits)]) == sorted(found)
 
 
 def test_the_command_and_the_page_load_files(service, client, tingchao, tmp_path):
@@ -104,7 +123,7 @@ def test_an_edit_on_a_stale_page_does_not_overwrite_a_later_one(client):
 
     assert [save("涨价，提价，加价").status_code for _ in range(2)] == [200, 200]
     refused = save("涨价，提价，调价")
-    assert (refused.status_code, "调价" in refused.text) == (400, True)
+    assert (refused.status_code, "调价" in refused.text) == (409, True)
     assert client.get(f"/api/synonyms/{made['id']}").json()["words"] == ["涨价", "提价", "加价"]
     client.delete(f"/api/synonyms/{made['id']}")
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from corpus.folding import fold
+from corpus.text.folding import fold
 from search.query.errors import QueryError
 from search.query.expressions import (
     EVERYTHING,
@@ -62,7 +62,7 @@ def test_meaning(query, meaning):
         ("云溪+(停水", 6, "parenthesis is not closed"),
         ("云溪+", 3, "keyword is missing"),
         ("云溪)", 2, "cannot stand here"),
-        ("云溪||停水", 3, "cannot stand here"),
+        ("云溪|||停水", 4, "cannot stand here"),
         ('云溪 "停水', 3, "not closed"),
         ('云溪 " "', 3, "hold nothing"),
         ("云溪 - 停水", 3, "minus must touch"),
@@ -141,7 +141,7 @@ def test_excluded_keywords_are_not_sought():
 
 FRAGMENTS = st.sampled_from(
     [
-        *'+|-()" “”（）＋｜－:\n',
+        *'+|-()" “”（）＋｜－:\n，、&!—',
         "AND",
         "OR",
         "NOT",

@@ -6,8 +6,8 @@ from datetime import timedelta
 import pytest
 
 from corpus.article import Article
-from corpus.keywords import rarities_of
-from indexer.writer import write_articles
+from corpus.text.keywords import rarities_of
+from indexer.writing.writer import write_articles
 from search.service import Service
 from tests.fault_proxy import FaultProxy, Response
 from tests.searching import NOON, hits_of, prose
@@ -65,7 +65,7 @@ def test_the_order_is_the_same_with_the_factor_and_without(new_store, monkeypatc
 def test_a_long_list_of_keywords_is_ranked_on_its_rare_words(store):
     common = [a + b for a in "一两这那每各几" for b in "个种次年天些位条家名"]
     common = [word for word in common if rarities_of([word])[0] < rarities_of(["水务"])[0]]
-    keywords = [*common, *(f"{word}，" for word in common), "水务"]
+    keywords = [*common, *(f'"{word}，"' for word in common), "水务"]
     assert len(keywords) > 64
     write_articles(
         store,

@@ -3,7 +3,7 @@
 import pytest
 
 from corpus.article import Article
-from indexer.writer import write_articles
+from indexer.writing.writer import write_articles
 from tests.reprinting import article, copies, prose
 
 
@@ -53,7 +53,7 @@ def test_a_damaged_or_foreign_cursor_is_refused(client):
 
 @pytest.mark.parametrize("simhash", [1, 2**63 + 5])
 def test_a_simhash_has_the_same_sixteen_digits_everywhere(store, client_of, monkeypatch, simhash):
-    monkeypatch.setattr("corpus.word_fields.simhash_of", lambda _: simhash)
+    monkeypatch.setattr("corpus.text.searchable.simhash_of", lambda _: simhash)
     write_articles(store, copies("a", 1))
     digits = {1: "0000000000000001", 2**63 + 5: "8000000000000005"}[simhash]
     assert store.engine.count(store.index("articles"), {"term": {"simhash": digits}}) == 1

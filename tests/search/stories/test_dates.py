@@ -8,7 +8,7 @@ import pytest
 from corpus.dates import as_known
 from corpus.document import article_in, digest_of
 from indexer.files import ReadOptions, article_from_record
-from indexer.rebuild import rebuild
+from indexer.upkeep.rebuild import rebuild
 from tests.reprinting import prose
 
 TIMES = {

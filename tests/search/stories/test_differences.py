@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from corpus.article import Article
-from indexer.writer import write_articles
+from indexer.writing.writer import write_articles
 from search.stories.differences import compared
-from search.web.pages.changes import stretches
 from tests.searching import NOON, prose
+from workbench.pages.story import stretches
 
 TEXT = st.text("云溪停水ab1，。\n ", max_size=60)
 

@@ -1,0 +1,1 @@
+"""Fits the mention model, and scores it: `python -m benchmarks.mentions DATA`."""

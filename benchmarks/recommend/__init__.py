@@ -1,0 +1,1 @@
+"""How good and how fast recommendation is: the tables of docs/recommendation.md."""

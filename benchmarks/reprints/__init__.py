@@ -1,0 +1,1 @@
+"""Fits the reprint rule to labelled pairs, and scores it: `python -m benchmarks.reprints DATA`."""

@@ -1,0 +1,1 @@
+"""Who publishes: the directory of outlets, and the origin that a text credits."""

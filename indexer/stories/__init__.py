@@ -1,0 +1,1 @@
+"""Which story each article is in: by the reprint rule, and by analysts' splits and merges."""

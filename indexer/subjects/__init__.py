@@ -1,0 +1,1 @@
+"""Subjects: their records, the stamps of their mentions, and a person's corrections of those."""

@@ -1,0 +1,1 @@
+"""Looking after a whole installation: its status, rebuilds, backups and restores."""

@@ -1,0 +1,1 @@
+"""The write path. `writer.py` is its door, and `importer.py` feeds it from files."""

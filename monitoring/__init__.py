@@ -1,0 +1,1 @@
+"""A team's watch: monitors, their flags, alerts and briefings."""

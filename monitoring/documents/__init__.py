@@ -1,0 +1,1 @@
+"""What briefings and special reports share: figures with links, layout and the letterhead."""

@@ -1,1 +1,0 @@
-"""Queries that the analyst may have meant. `search.paging.suggesting` tries them."""

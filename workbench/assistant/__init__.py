@@ -1,0 +1,1 @@
+"""Tingchao as tools for a team's own AI assistant, by the Model Context Protocol (MCP)."""

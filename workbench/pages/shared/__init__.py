@@ -1,0 +1,1 @@
+"""What pages have in common. It serves no route of its own."""
