@@ -22,6 +22,7 @@ from corpus.article import Article
 from corpus.text.words import segmenter_for
 from engine.gateway import BULK_STREAMS, Engine, put_action
 from engine.store import Store
+from indexer.stories.filing import band_words
 from indexer.writing.batches import BATCH_ARTICLES
 from indexer.writing.prepared import prepare
 from tingchao.settings import Settings
@@ -143,7 +144,7 @@ def _finished_documents(store: Store, corpus: Sequence[Article]) -> list[bytes]:
     documents = []
     for article in corpus:
         prepared, fields = prepare(article, segmenter_for()), placed[article.id]
-        bands = list(prepared.sketch.bands) if fields["witness"] else []
+        bands = band_words(prepared.sketch.bands) if fields["witness"] else []
         documents.append(prepared.finished(fields | {"bands": bands}))
     return documents
 

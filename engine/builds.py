@@ -17,8 +17,9 @@ from engine.errors import EngineError
 from engine.gateway import Engine
 from engine.lease import LIFETIME, Lease, LeaseUnavailable, Turn
 from engine.state import SharedValue
-from engine.store import IndexVersion, Store, current_meta
+from engine.store import IndexVersion, Store
 from engine.upgrade import pending_upgrade, read_checkpoint
+from es_mappings import definition_of
 
 _log = logging.getLogger("tingchao.builds")
 
@@ -97,7 +98,9 @@ class Build(Store):
         name = self._added[kind] = self._store.next_version(kind)
         _leftovers(self._store).update(lambda due: due | {name: 0})
         self._store.create_version(kind, meta, name)
-        return IndexVersion(name, current_meta(kind) | (meta or {}), self._store.shards)
+        mappings = definition_of(kind)["mappings"]
+        meta = mappings["_meta"] | (meta or {})
+        return IndexVersion(name, meta, self._store.shards, mappings=mappings)
 
     def leave_out(self, kind: str) -> str | None:
         """The live version stays. Returns the added one, which lasts until the build ends."""

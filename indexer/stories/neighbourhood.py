@@ -1,31 +1,28 @@
 """Reading the stored articles whose stories a write can change."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter, itemgetter
 
 from more_itertools import chunked, unique_everseen
 
-from corpus.article import Article
 from corpus.document import article_in
 from corpus.reprints import is_reprint
 from corpus.reprints.grouping import MAX_CANDIDATES, Decisions, Shelf
 from corpus.reprints.sketch import Sketch
 from engine.connection import Json
 from engine.records import Records
-from engine.store import Store
+from engine.store import IndexVersion, Store
 from indexer.stories.decision_records import Decision
-from indexer.stories.lookups import ids_among, lookup
+from indexer.stories.filing import Filing
+from indexer.stories.lookups import Terms, ids_among, lookup
 
 SKETCHED_FIELDS = ("id", "title", "content", "source", "author", "published_at", "date_only")
 _FIELDS = (*SKETCHED_FIELDS, "story", "witness", "arrived")
 _IS_WITNESS = {"term": {"witness": True}}
 _SKETCHED_AT_ONCE = 128
 MAX_HOPS = 6
-
-Sketcher = Callable[[Sequence[Article]], list[Sketch]]
-"""Gives articles the bands that they are filed under in one index."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,14 +39,12 @@ class ArticleCache:
     even in a worker process, and then reads only what has been written since.
     """
 
-    def __init__(
-        self, store: Store, index: str, outdated: Collection[str], sketcher: Sketcher
-    ) -> None:
+    def __init__(self, store: Store, index: IndexVersion, outdated: Collection[str]) -> None:
         """The stored versions of the `outdated` articles are passed over."""
         self.store = store
-        self.index = index
+        self.index = index.name
         self.outdated = set(outdated)
-        self._sketcher = sketcher
+        self._filing = Filing(index)
         self._asked_bands: set[int] = set()
         self._asked_stories: set[int] = set()
         self.verdicts: dict[tuple[Sketch, Sketch], bool] = {}
@@ -82,7 +77,7 @@ class ArticleCache:
 
     def shelve_holders(self, bands: set[int]) -> None:
         """Bring in every witness that is filed under one of these bands."""
-        self._find("bands", bands - self._asked_bands)
+        self._find("bands", self._filing.terms_of(bands - self._asked_bands))
         self._asked_bands |= bands
 
     def suits(self, index: str, outdated: Collection[str]) -> bool:
@@ -99,10 +94,10 @@ class ArticleCache:
             self.seen = {id_: each for id_, each in self.seen.items() if id_ in unchanged}
             vars(self).pop("shelf", None)
         if engine.count(self.index, later):
-            self._find("bands", self._asked_bands, later)
+            self._find("bands", self._filing.terms_of(self._asked_bands), later)
             self._find("story", self._asked_stories, later, _IS_WITNESS)
 
-    def _find(self, field: str, terms: Collection[int], *filters: Json) -> list[Stored]:
+    def _find(self, field: str, terms: Terms, *filters: Json) -> list[Stored]:
         engine = self.store.engine
         return self._remember(lookup(engine, self.index, field, terms, _FIELDS, *filters))
 
@@ -115,7 +110,8 @@ class ArticleCache:
         return found
 
     def _sketch(self, documents: Sequence[Json]) -> None:
-        sketches = self._sketcher([article_in(each, self.store.zone) for each in documents])
+        articles = [article_in(each, self.store.zone) for each in documents]
+        sketches = self._filing.sketches_of(articles)
         for document, sketch in zip(documents, sketches, strict=True):
             if document["witness"]:
                 self.shelf.add(sketch)

@@ -13,14 +13,14 @@ from dataclasses import dataclass
 from itertools import count
 
 from corpus.article import key_of
-from corpus.format1 import format1_sketches_of
 from corpus.reprints.decisions import layered
 from corpus.reprints.grouping import MAX_WITNESSES, Shelf, group, merge, recurring_bands
-from corpus.reprints.sketch import Sketch, sketches_of
+from corpus.reprints.sketch import Sketch
 from engine.clock import WriteClock
 from engine.connection import Json
 from engine.store import IndexVersion, Store
 from indexer.stories.decision_records import Decision
+from indexer.stories.filing import Filing
 from indexer.stories.lookups import lookup
 from indexer.stories.neighbourhood import ArticleCache, Neighbourhood, Stored
 from indexer.writing.prepared import Prepared
@@ -59,7 +59,8 @@ class Placer:
         `named` ones stay as they are, but are placed again. `arrived` gives the turn of arrival of
         those that are about to get one. What is read is added to `cache`.
         """
-        sketches, arrived = self._sketches(arriving), arrived or {}
+        filing, arrived = Filing(self.index), arrived or {}
+        sketches = filing.sketches_in(arriving)
         departures = self.store.engine.get(self.index.name, sorted(leaving), ["story"])
         former = {article_id: document["story"] for article_id, document in departures.items()}
         cache = cache or self._cache(leaving)
@@ -75,7 +76,7 @@ class Placer:
             for at, story in enumerate(stories)
             for sketch in story
         ]
-        return _with_arrivals(_changed_among(placed, near, named), arrived)
+        return _with_arrivals(_changed_among(placed, near, named, filing), arrived)
 
     def rehearse(
         self,
@@ -105,15 +106,6 @@ class Placer:
         """An empty one, which reads the articles as they are stored."""
         return Neighbourhood(self._cache(()))
 
-    @property
-    def _is_format1(self) -> bool:
-        return bool(self.index.meta["fingerprints"] == 1)
-
-    def _sketches(self, arriving: Sequence[Prepared]) -> list[Sketch]:
-        if self._is_format1:
-            return format1_sketches_of([each.article() for each in arriving])
-        return [each.sketch for each in arriving]
-
     def _caught_up(self, rehearsal: Rehearsal | None, outdated: Collection[str]) -> ArticleCache:
         if not (rehearsal and rehearsal.cache.suits(self.index.name, outdated)):
             return self._cache(outdated)
@@ -121,8 +113,7 @@ class Placer:
         return rehearsal.cache
 
     def _cache(self, outdated: Collection[str]) -> ArticleCache:
-        sketcher = format1_sketches_of if self._is_format1 else sketches_of
-        return ArticleCache(self.store, self.index.name, outdated, sketcher)
+        return ArticleCache(self.store, self.index, outdated)
 
 
 def _settle(
@@ -237,7 +228,7 @@ def _unused_ids(
 
 
 def _changed_among(
-    placed: Sequence[Stored], near: Neighbourhood, named: Collection[str]
+    placed: Sequence[Stored], near: Neighbourhood, named: Collection[str], filing: Filing
 ) -> Placements:
     """Of those that are not stored that way, and of the `named`. Only witnesses get bands."""
     changed = {
@@ -251,7 +242,7 @@ def _changed_among(
         sketch.id: {
             "story": each.story,
             "witness": each.witness,
-            "bands": shelf.add(sketch) if each.witness else [],
+            "bands": filing.terms_of(shelf.add(sketch)) if each.witness else [],
         }
         for sketch, each in changed.items()
     }

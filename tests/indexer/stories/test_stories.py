@@ -11,6 +11,7 @@ from corpus.reprints.sketch import sketch_of
 from corpus.text.words import segmenter_for
 from engine.store import Store
 from indexer.stories import neighbourhood
+from indexer.stories.filing import band_words
 from indexer.stories.lookups import story_of
 from indexer.writing.prepared import prepare_all, with_verdicts
 from indexer.writing.write_queue import Write
@@ -124,5 +125,5 @@ def test_a_common_footer_neither_merges_articles_nor_hides_their_copies(store):
     write_articles(store, originals[100:])
     write_articles(store, [with_footer("b", 120)])
     assert [story for story in stories_in(store) if len(story) > 1] == [["a120", "b120"]]
-    band = {"term": {"bands": sketch_of(originals[0]).bands[0]}}
+    band = {"terms": {"bands": band_words(sketch_of(originals[0]).bands[:1])}}
     assert store.engine.count(store.index("articles"), band) == MAX_BAND_HOLDERS

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.released import checkout
+from benchmarks.released import SECOND_RELEASE, checkout
 from corpus.article import Article
 from engine import lease
 from engine.errors import DiskFull
@@ -113,6 +113,22 @@ def test_a_released_installation_opens_live_upgraded_and_from_its_backup(
     Backup(file).restore(restored)
     assert pending_upgrade(restored) is None
     assert_whole(restored)
+
+
+@pytest.mark.slow
+def test_copies_join_the_stories_of_format_2_before_and_after_its_upgrade(
+    store, engine_url, tmp_path
+):
+    stored, before, after = story("a", 3)
+    (file := tmp_path / "articles.jsonl").write_text(stored.model_dump_json(), "utf-8")
+    release = checkout(tmp_path / "release", SECOND_RELEASE)
+    run_released(release, "-m", "tingchao", "index", file, es_url=engine_url, index=store.prefix)
+
+    write_articles(store, [before])
+    assert stories_in(store) == [["a-0", "a-1"]]
+    rebuild.rebuild(store)
+    write_articles(store, [after])
+    assert stories_in(store) == [["a-0", "a-1", "a-2"]]
 
 
 def test_a_restore_keeps_the_kinds_that_its_backup_predates(store, tingchao, tmp_path, monkeypatch):
