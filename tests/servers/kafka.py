@@ -20,6 +20,8 @@ controller.quorum.voters=1@127.0.0.1:{controller}
 listeners=PLAINTEXT://127.0.0.1:{open},SASL_SSL://127.0.0.1:{secured},CONTROLLER://127.0.0.1:{controller}
 log.dirs=data
 auto.create.topics.enable=false
+# The tests' messages bear an old date, and would be deleted at the next check of retention.
+log.retention.ms=-1
 offsets.topic.replication.factor=1
 offsets.topic.num.partitions=1
 sasl.enabled.mechanisms=PLAIN
