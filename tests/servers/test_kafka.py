@@ -16,6 +16,7 @@ from confluent_kafka import Producer
 from confluent_kafka.admin import NewTopic
 
 from indexer.files import ReadOptions
+from indexer.intake.kafka import consuming
 from indexer.intake.kafka.offsets import group_to_join
 from indexer.intake.kafka.streams import Topic
 from indexer.intake.sources.overview import list_sources
@@ -147,7 +148,8 @@ def test_poison_messages_are_set_aside_and_the_rest_is_stored(articles, events, 
     assert [each.set_aside for each in list_sources(articles.store)] == [4, 4]
 
 
-def test_a_wrong_password_is_named(broker, store, tingchao):
+def test_a_wrong_password_is_named(broker, store, tingchao, monkeypatch):
+    monkeypatch.setattr(consuming, "_WAIT_SECONDS", 0)  # So the refusal comes after the first poll.
     stream = Stream(broker, store, broker.sasl | {"sasl.password": "low-tide"}, of_events=False)
     refused = tingchao(*stream.arguments, **stream.settings)
     assert refused.exit_code == 1
@@ -183,7 +185,7 @@ def test_a_consumer_is_killed_between_its_write_and_its_offsets(
     for stream in (articles, events):
         stream.send(4)
         assert tingchao(*stream.arguments, **stream.settings).exit_code == 0
-        assert stream.has_each_once()
+        assert stream.stored() == sorted(stream.sent)
 
 
 def test_consumers_outlast_a_broker_that_is_killed_and_started_again(broker, articles, events):

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from itertools import islice
 
 import pytest
 from confluent_kafka import Consumer, Producer, TopicPartition
@@ -183,6 +184,24 @@ def test_readers_that_come_and_go_share_the_offsets(producer, store, topic, stra
             assert read_until(lambda total: total.new == 2, first, second) == (2, 0)
         send(producer, strategy, *posts(strategy, 4, 5))
         assert read_until(lambda total: total.new == 2, first) == (2, 0)
+
+
+def test_a_reader_is_not_idle_while_a_stalled_one_holds_unread_messages(producer, store, topic):
+    shared = topic("stalled", options=json.loads(OPTIONS))
+    partitions = producer.list_topics("stalled", timeout=30).topics["stalled"].partitions
+    with reading(store, shared) as stalled, reading(store, shared) as awake:
+        assert read_until(lambda _: True, stalled) == (0, 0)
+        with ThreadPoolExecutor(1) as pool:
+            joining = pool.submit(read_until, bool, awake)
+            read_until(lambda _: joining.done(), stalled)
+        for partition, post in enumerate(posts("stalled", *partitions)):
+            producer.produce("stalled", json.dumps(post), partition=partition)
+        assert producer.flush(30) == 0
+
+        next(step for step in islice(awake, 600) if step.haul.new)
+        assert not any(step.is_at_end for step in islice(awake, 15))
+        read_until(bool, stalled, awake)
+    assert sum(each.startswith("stalled") for each in articles_in(store)) == len(partitions)
 
 
 def test_no_broker_is_assumed(tingchao):

@@ -40,6 +40,8 @@ _BATCH = 1_000
 _WAIT_SECONDS = 0.5
 _PROBE_PAUSE = 10.0
 _PROBE_SECONDS = 5.0
+# Kafka gives up on a killed member after 45 seconds, unless it is set up otherwise.
+_HANDOVER_SECONDS = 60.0
 _LATEST_MILLIS = 2**47
 
 _log = logging.getLogger("tingchao.sources")
@@ -52,7 +54,7 @@ class Step:
     haul: Haul
     failure: SourceFailed | None
     is_at_end: bool
-    """Every partition that we hold has been read to its end."""
+    """The topic has been read to its end, but for what is left to another member."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,7 @@ class TopicConsumer(Generic[T]):
                 elif time.monotonic() >= probe_at:
                     failure, probe_at = member.probe(), time.monotonic() + _PROBE_PAUSE
                     note_look(self.store, self.topic.source, haul, failure)
-                yield Step(haul, failure, member.is_at_end)
+                yield Step(haul, failure, not failure and member.is_at_end())
 
     def _write(self, messages: Sequence[Message]) -> Haul:
         items = [
@@ -98,22 +100,26 @@ class _Member:
         self._store, self._topic = store, topic
         self._has_joined = False
         self._finished: dict[int, bool] = {}
-        self._spare_from = float("inf")
+        self._partitions: set[int] = set()
+        self._rebalanced_at = float("inf")
         self._taken: dict[int, list[Message]] = defaultdict(list)
         self._complaint: str | None = None
-        self._connection_error = ""
+        self._connection_error: KafkaError | None = None
         self._goes_on_from_group = was_read_by_group(store, topic)
         self._consumer = self._client(group := group_to_join(store, topic))
         self._describer = AdminClient(topic.configuration(group))
         self._topic_id: str | None = None
         self._has_controller = False
 
-    @property
     def is_at_end(self) -> bool:
-        """A member that is given no partition waits a while, since they may be on their way."""
-        if self._finished:
-            return all(self._finished.values())
-        return time.monotonic() > self._spare_from
+        """It waits a while for partitions that may be on their way, as a killed member's are."""
+        waited = time.monotonic() - self._rebalanced_at
+        if not (self._finished or waited > _PROBE_PAUSE):
+            return False
+        others = self._partitions - self._finished.keys()
+        if others and waited < _HANDOVER_SECONDS and self._has_unread(others):
+            return False
+        return all(self._finished.values())
 
     def close(self) -> None:
         self._consumer.close()
@@ -156,37 +162,47 @@ class _Member:
             cluster = self._consumer.list_topics(self._topic.name, _PROBE_SECONDS)
             found = cluster.topics[self._topic.name]
             complaint = found.error.str() if found.error else complaint
+            self._partitions, self._connection_error = set(found.partitions), None
             self._has_controller = cluster.controller_id in cluster.brokers
             self._notice_new_id()
             if self._has_joined:
                 self._seek(self._offsets.advance({}))
             elif not found.error:
-                self._join(cluster.cluster_id or "", found.partitions)
+                self._join(cluster.cluster_id or "")
         except KafkaException as error:
-            consumer_said = self._connection_error or error.args[0].str()
+            if not self._has_joined:  # Only a poll hands over why the connection has failed.
+                self._consumer.poll(0)
+            consumer_said = (self._connection_error or error.args[0]).str()
             complaint = f"No broker answers at {self._topic.brokers} ({consumer_said})"
         return SourceFailed("kafka", f"{complaint}.") if complaint else None
 
-    def _join(self, cluster: str, partitions: Collection[int]) -> None:
-        self._offsets = StoredOffsets(
-            self._store, self._topic, cluster, lambda: self._first_offsets(partitions)
-        )
+    def _join(self, cluster: str) -> None:
+        self._offsets = StoredOffsets(self._store, self._topic, cluster, self._first_offsets)
         self._consumer.subscribe(
             [self._topic.name], on_assign=self._on_assign, on_revoke=self._on_revoke
         )
         self._has_joined = True
 
-    def _first_offsets(self, partitions: Collection[int]) -> dict[int, LastRead]:
+    def _first_offsets(self) -> dict[int, LastRead]:
         starts: dict[int, int] = {}
         if self._topic.starts_at_end:
-            starts = {each: self._watermarks(each)[1] for each in partitions}
+            starts = {each: self._watermarks(each)[1] for each in self._partitions}
         if self._goes_on_from_group:
             with closing(self._client(self._topic.former_group)) as former:
-                committed = former.committed([*map(self._at, partitions)], _PROBE_SECONDS)
+                committed = former.committed([*map(self._at, self._partitions)], _PROBE_SECONDS)
             if refusal := next((each.error for each in committed if each.error), None):
                 raise KafkaException(refusal)
             starts |= {each.partition: each.offset for each in committed if each.offset >= 0}
         return {each: LastRead(offset=start - 1) for each, start in starts.items() if start}
+
+    def _has_unread(self, partitions: Collection[int]) -> bool:
+        self._seek(self._offsets.advance({}))
+        unread_from = {each: last.offset + 1 for each, last in self._offsets.last_read.items()}
+        try:
+            spans = ((each, *self._watermarks(each)) for each in partitions)
+            return any(max(first, unread_from.get(each, 0)) != end for each, first, end in spans)
+        except KafkaException:  # The next probe tells why.
+            return True
 
     def _notice_new_id(self) -> bool:
         """If the topic has one, go back to the last messages that were read, to compare them.
@@ -252,10 +268,10 @@ class _Member:
         else:
             consumer.assign(resumed)
         self._finished |= {each.partition: False for each in assigned}
-        self._spare_from = time.monotonic() + _PROBE_PAUSE
+        self._rebalanced_at = time.monotonic()
 
     def _on_revoke(self, _: Consumer, revoked: list[TopicPartition]) -> None:
-        self._spare_from = float("inf")
+        self._rebalanced_at = time.monotonic()
         for each in revoked:
             self._finished.pop(each.partition, None)
             self._taken.pop(each.partition, None)
@@ -263,8 +279,11 @@ class _Member:
     def _on_error(self, error: Any) -> None:
         if error.fatal():
             raise SourceFailed("kafka", error.str())
-        if error.code() != KafkaError._ALL_BROKERS_DOWN:
-            self._connection_error = error.str()
+        # A broker that refuses a password also hangs up, which says less.
+        known = self._connection_error
+        is_refused = known is not None and known.code() == KafkaError._AUTHENTICATION
+        if error.code() != KafkaError._ALL_BROKERS_DOWN and not is_refused:
+            self._connection_error = error
 
     def _client(self, group: str) -> Consumer:
         try:
