@@ -8,7 +8,7 @@ from corpus.reprints.grouping import MAX_WITNESSES
 from corpus.reprints.sketch import sketches_of
 from engine.gateway import put_action
 from engine.records import Records
-from indexer.stories import decisions, placing
+from indexer.stories import decisions, filing, placing
 from indexer.stories.decision_records import Decision
 from indexer.stories.decisions import merge_stories, undo_decision
 from indexer.stories.lookups import story_of
@@ -116,7 +116,7 @@ def test_large_stories_move_in_bounded_turns_and_a_killed_move_is_finished(store
         return sketches_of(articles)
 
     monkeypatch.setattr(placing.Placer, "place", counting)
-    monkeypatch.setattr(placing, "sketches_of", sketcher)
+    monkeypatch.setattr(filing, "sketches_of", sketcher)
     with pytest.raises(KeyboardInterrupt):
         merge_stories(store, "b199", "a0")
     assert len(stories_in(store)) == 2
